@@ -1,0 +1,45 @@
+const MB = 1024 * 1024;
+
+/** Every limit of the product. `createAgent({ limits })` overrides any of them. */
+export const DEFAULT_LIMITS = {
+  /** An archive as it is dropped. */
+  archiveBytes: 500 * MB,
+  /** Everything in one archive or folder, unpacked. */
+  unpackedBytes: 1024 * MB,
+  archiveEntries: 100_000,
+  /** Unpacked over packed size, for archives that unpack to more than `compressionRatioFloorBytes`. */
+  compressionRatio: 200,
+  compressionRatioFloorBytes: 32 * MB,
+  skillMdBytes: 2 * MB,
+  frontMatterBytes: 64 * 1024,
+  pathLength: 1024,
+
+  commandMs: 120_000,
+  /** The heap of one Python process. */
+  memoryBytes: 1024 * MB,
+  /** stdout and stderr of one command, together. */
+  outputBytes: 16 * MB,
+  /** Programs that wait for one another, such as a script that runs a script. */
+  processDepth: 8,
+  /** A conversation's /workspace and /tmp together; a principal's own files have the same quota again. */
+  workspaceBytes: 1024 * MB,
+  workspaceFiles: 50_000,
+
+  /** Model calls in one turn. */
+  steps: 25,
+  /** Identical tool calls with identical results, in a row, before the turn is stopped. */
+  repeatedCalls: 3,
+  /** What the model sees of one tool result, at most. */
+  toolOutputChars: 30_000,
+  modelRetries: 3,
+  /** Silence from a remote model before its stream counts as cut. */
+  modelSilenceMs: 180_000,
+};
+
+export type Limits = typeof DEFAULT_LIMITS;
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1024) return `${bytes} B`;
+  const [unit, size] = bytes < MB ? ["kB", 1024] : bytes < 1024 * MB ? ["MB", MB] : ["GB", 1024 * MB];
+  return `${Number((bytes / size).toFixed(1))} ${unit}`;
+}

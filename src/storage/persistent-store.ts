@@ -1,0 +1,128 @@
+import { get, getMany, promisifyRequest, type UseStore } from "idb-keyval";
+import { messageOf, SkilltabError } from "../core/errors.ts";
+import { type Batch, FORMAT_VERSION, type Store, type StoredRecord } from "./store.ts";
+
+const SWEEP_DELAY_MS = 5000;
+
+function startingWith(prefix: string): IDBKeyRange {
+  // Arrays sort after all strings; the empty prefix has no next string.
+  const next = prefix && prefix.slice(0, -1) + String.fromCharCode(prefix.charCodeAt(prefix.length - 1) + 1);
+  return IDBKeyRange.bound(prefix, next || [], false, true);
+}
+
+function explain(error: unknown): never {
+  const options = { cause: error };
+  switch ((error as DOMException | undefined)?.name) {
+    case "QuotaExceededError":
+      throw new SkilltabError(
+        "storage-full",
+        "The browser's storage is full, so this was not saved. Delete conversations or skills, then try again.",
+        options,
+      );
+    case "VersionError":
+      throw new SkilltabError(
+        "storage-too-new",
+        "This data was saved by a newer Skilltab and was left untouched. Reload to get that version.",
+        options,
+      );
+    default:
+      throw new SkilltabError(
+        "storage-unavailable",
+        `The browser's storage cannot be used (${messageOf(error)}). Allow site data for this page and reload.`,
+        options,
+      );
+  }
+}
+
+/** A store in IndexedDB. The database's version is the format version, so an old release never opens newer data. */
+export class PersistentStore implements Store {
+  readonly #db: IDBDatabase;
+  #sweep: ReturnType<typeof setTimeout> | undefined;
+
+  private constructor(db: IDBDatabase) {
+    this.#db = db;
+    db.onversionchange = () => void this.close();
+  }
+
+  static async open(name: string): Promise<PersistentStore> {
+    try {
+      const request = indexedDB.open(`skilltab:${name}`, FORMAT_VERSION);
+      request.onupgradeneeded = () => {
+        const records = request.result.createObjectStore("records", { keyPath: "key" });
+        records.createIndex("blobs", "blobs", { multiEntry: true });
+        request.result.createObjectStore("blobs");
+      };
+      return new PersistentStore(await promisifyRequest(request));
+    } catch (error) {
+      explain(error);
+    }
+  }
+
+  #use(table: "records" | "blobs"): UseStore {
+    return async (mode, callback) => callback(this.#db.transaction(table, mode).objectStore(table));
+  }
+
+  async get<T>(key: string): Promise<T | undefined> {
+    return (await get<{ value: T }>(key, this.#use("records")).catch(explain))?.value;
+  }
+
+  list<T>(prefix: string): Promise<{ key: string; value: T }[]> {
+    const use = this.#use("records");
+    return use("readonly", (records) => promisifyRequest(records.getAll(startingWith(prefix)))).catch(
+      explain,
+    );
+  }
+
+  async blobs(ids: Iterable<string>): Promise<Map<string, Blob>> {
+    const wanted = [...new Set(ids)];
+    const found = await getMany<Blob | undefined>(wanted, this.#use("blobs")).catch(explain);
+    return new Map(wanted.flatMap((id, index) => (found[index] ? [[id, found[index]]] : [])));
+  }
+
+  async write({ put = [], blobs = new Map(), remove = [], removePrefix = [] }: Batch): Promise<void> {
+    await this.#change((records, blobTable) => {
+      for (const key of remove) records.delete(key);
+      for (const prefix of removePrefix) records.delete(startingWith(prefix));
+      for (const record of put) records.put(record satisfies StoredRecord);
+      for (const [id, blob] of blobs) blobTable.put(blob, id);
+    }).catch(explain);
+    clearTimeout(this.#sweep);
+    // Removing is how users make room, so it frees the space at once.
+    if (removePrefix.length > 0) await this.#deleteUnusedBlobs();
+    else if (blobs.size + remove.length > 0) {
+      this.#sweep = setTimeout(() => this.#deleteUnusedBlobs(), SWEEP_DELAY_MS);
+    }
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.#sweep);
+    this.#db.close();
+  }
+
+  /** One transaction, so another tab cannot name a blob between the count and the deletion. */
+  #deleteUnusedBlobs(): Promise<void> {
+    return this.#change((records, blobs) => {
+      const ids = blobs.getAllKeys();
+      ids.onsuccess = () => {
+        for (const id of ids.result) {
+          const user = records.index("blobs").getKey(id);
+          user.onsuccess = () => user.result === undefined && blobs.delete(id);
+        }
+      };
+    }).catch((error) => console.warn("Skilltab could not free unused storage; it will try again.", error));
+  }
+
+  async #change(steps: (records: IDBObjectStore, blobs: IDBObjectStore) => void): Promise<void> {
+    const transaction = this.#db.transaction(["records", "blobs"], "readwrite");
+    try {
+      steps(transaction.objectStore("records"), transaction.objectStore("blobs"));
+    } catch (error) {
+      transaction.abort();
+      throw error;
+    }
+    await new Promise((resolve, reject) => {
+      transaction.oncomplete = resolve;
+      transaction.onabort = () => reject(transaction.error);
+    });
+  }
+}

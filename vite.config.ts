@@ -1,0 +1,23 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  base: "./",
+  worker: { format: "es" },
+  server: { host: "127.0.0.1" },
+  preview: { host: "127.0.0.1" },
+  build: {
+    target: "es2023",
+    outDir: process.env.SKILLTAB_DIST ?? "dist",
+    assetsInlineLimit: 0,
+    // The preload helper touches the document, and the library must not.
+    modulePreload: false,
+    chunkSizeWarningLimit: 8000,
+    rolldownOptions: {
+      input: { index: "index.html", skilltab: "src/index.ts" },
+      preserveEntrySignatures: "exports-only",
+      output: {
+        entryFileNames: ({ name }) => (name === "skilltab" ? "skilltab.js" : "assets/[name]-[hash].js"),
+      },
+    },
+  },
+});

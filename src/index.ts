@@ -1,0 +1,13 @@
+export { SkilltabError } from "./core/errors.ts";
+export type * from "./core/events.ts";
+export type { Approval, ApprovalRequest, Approve, ExecOptions, ExecResult, Principal } from "./core/exec.ts";
+export type { FileData, FileInfo } from "./core/files.ts";
+export { DEFAULT_LIMITS, formatBytes, type Limits } from "./core/limits.ts";
+export type { Diagnostic, Skill } from "./core/skill.ts";
+export type { HostTool } from "./core/tool.ts";
+export * from "./models/index.ts";
+export type * from "./runtime/api.ts";
+export { createAgent } from "./runtime/create-agent.ts";
+export type { SandboxSettings } from "./sandbox/sandbox.ts";
+export type { SkillSource } from "./skills/sources.ts";
+export type { ConversationInfo } from "./storage/conversations.ts";

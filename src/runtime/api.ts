@@ -1,0 +1,108 @@
+import type { AgentEvent } from "../core/events.ts";
+import type { Approve, ExecOptions, ExecResult } from "../core/exec.ts";
+import type { FileData, FileInfo } from "../core/files.ts";
+import type { Limits } from "../core/limits.ts";
+import type { Model } from "../core/model.ts";
+import type { Diagnostic, Skill } from "../core/skill.ts";
+import type { HostTool } from "../core/tool.ts";
+import type { ModelConfig } from "../models/index.ts";
+import type { SandboxSettings } from "../sandbox/sandbox.ts";
+import type { SkillLibrary } from "../skills/library.ts";
+import type { SkillSource } from "../skills/sources.ts";
+import type { ConversationInfo } from "../storage/conversations.ts";
+
+export interface AgentOptions {
+  model?: ModelConfig;
+  /** Installed for this agent's life only. What went wrong is in `agent.diagnostics`. */
+  skills?: SkillSource[];
+  tools?: HostTool[];
+  /** Added to the system prompt. */
+  instructions?: string;
+  /** The name of a persistent store. Without it, everything is kept in memory. */
+  storage?: string;
+  /** Without it, everything that needs approval is denied. */
+  approve?: Approve;
+  /** Environment variables, by skill name. */
+  secrets?: Record<string, Record<string, string>>;
+  limits?: Partial<Limits>;
+  sandbox?: SandboxSettings;
+}
+
+export type InstallOptions = Omit<NonNullable<Parameters<SkillLibrary["install"]>[1]>, "persist">;
+export type PrepareOptions = NonNullable<Parameters<Model["prepare"]>[0]>;
+
+export interface InstallResult {
+  installed: Skill[];
+  diagnostics: Diagnostic[];
+}
+
+export interface Skills {
+  /** Bad content is reported in `diagnostics`, not thrown. */
+  install(source: SkillSource, options?: InstallOptions): Promise<InstallResult>;
+  list(): Promise<Skill[]>;
+  /** The skills that match, best first: the ranking that the loop itself uses. */
+  rank(query: string): Promise<{ name: string; score: number }[]>;
+  /** One of `Skill.files`. */
+  read(name: string, path: string): Promise<Uint8Array<ArrayBuffer>>;
+  remove(name: string): Promise<void>;
+  /** Returns a function that removes the listener. */
+  onChange(listener: () => void): () => void;
+}
+
+/** Paths are relative to /workspace. */
+export interface Files {
+  write(path: string, data: FileData): Promise<void>;
+  read(path: string): Promise<Uint8Array<ArrayBuffer>>;
+  list(): Promise<FileInfo[]>;
+  /** Removes a file, or a folder with all in it. */
+  remove(path: string): Promise<void>;
+}
+
+export interface SendOptions {
+  /** Attachments. One whose name is taken by a different file gets a numbered name. */
+  files?: Iterable<File> | Record<string, FileData>;
+  /** Stop. Leaving the `for await` early does the same. */
+  signal?: AbortSignal;
+}
+
+export interface Conversation {
+  readonly id: string;
+  /** The start of the first message, until it is renamed. Empty before that. */
+  readonly title: string;
+  readonly files: Files;
+  exec(commandLine: string, options?: ExecOptions): Promise<ExecResult>;
+  /** Runs one turn, once it is iterated. Failures are `error` events; the last event is always `done`. */
+  send(text: string, options?: SendOptions): AsyncIterable<AgentEvent>;
+  /** Runs a turn with no new message: to try again after an error, or to go on after Stop. */
+  resume(options?: { signal?: AbortSignal }): AsyncIterable<AgentEvent>;
+  /** The log so far, with text deltas merged. It never waits for a running turn. */
+  events(): Promise<AgentEvent[]>;
+  rename(title: string): Promise<void>;
+}
+
+export interface Conversations {
+  /** At the start, the one that was last created or opened in this store, or else a new one. */
+  readonly current: Conversation;
+  /** The new conversation becomes the current one. */
+  create(): Promise<Conversation>;
+  /** The conversation becomes the current one. Turns of others go on. */
+  open(id: string): Promise<Conversation>;
+  /** The most recently used first. */
+  list(): Promise<ConversationInfo[]>;
+  /** Stops and deletes it, files too. If it was current, the most recent other one, or a new one, takes over. */
+  remove(id: string): Promise<void>;
+}
+
+/** `files`, `exec` and `send` are those of the current conversation. */
+export interface Agent extends Pick<Conversation, "files" | "exec" | "send"> {
+  readonly skills: Skills;
+  readonly conversations: Conversations;
+  /** From installing the `skills` option. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** Later turns use this model; running ones finish with theirs. Nothing is downloaded yet. */
+  setModel(model: ModelConfig | undefined): void;
+  /** Downloads and loads a local model ahead of the first turn, which would otherwise do so silently. */
+  prepareModel(options?: PrepareOptions): Promise<void>;
+  /** Stops all work and frees workers, the model and the store. */
+  dispose(): Promise<void>;
+}

@@ -1,0 +1,122 @@
+import { argumentPieces, dataFrame, demand, type SeenMessage, type WireFormat } from "./format.ts";
+
+interface Message {
+  role: "system" | SeenMessage["role"];
+  content: string | { text: string }[] | null;
+  tool_call_id?: string;
+  tool_calls?: { id: string; function: { name: string; arguments: string } }[];
+}
+
+interface Body {
+  model: string;
+  messages: Message[];
+  tools?: { function: { name: string; description?: string; parameters: unknown } }[];
+}
+
+const textOf = ({ content }: Message) =>
+  Array.isArray(content) ? content.map((part) => part.text).join("\n") : (content ?? "");
+
+const chunk = (delta: object, finish_reason: string | null = null) =>
+  dataFrame({
+    id: "chatcmpl-1",
+    object: "chat.completion.chunk",
+    choices: [{ index: 0, delta, finish_reason }],
+  });
+
+export const openai: WireFormat = {
+  provider: "openai-compatible",
+  basePath: "v1",
+  chatPath: /^\/v1\/chat\/completions$/,
+  corsHeaders: ["authorization", "content-type"],
+  keyOf: (headers) => headers.authorization?.replace(/^Bearer /, ""),
+
+  parse({ model, messages, tools }: Body) {
+    demand(tools?.length !== 0, "Invalid 'tools': empty array.");
+    for (const message of messages) {
+      demand(message.tool_calls?.length !== 0, "Invalid 'tool_calls': empty array.");
+      demand(
+        message.content != null || message.tool_calls,
+        "Invalid value for 'content': expected a string.",
+      );
+    }
+    return {
+      model,
+      system: messages.flatMap((message) => (message.role === "system" ? textOf(message) : [])).join("\n"),
+      messages: messages.flatMap((message) =>
+        message.role === "system"
+          ? []
+          : {
+              role: message.role,
+              text: textOf(message),
+              toolCallId: message.tool_call_id,
+              toolCalls: message.tool_calls?.map(({ id, function: call }) => ({
+                id,
+                name: call.name,
+                input: JSON.parse(call.arguments),
+              })),
+            },
+      ),
+      tools: (tools ?? []).map(({ function: { parameters, ...tool } }) => ({
+        ...tool,
+        inputSchema: parameters,
+      })),
+    };
+  },
+
+  frames: ({ text, reasoning, toolCalls, truncated }) => ({
+    content: [
+      chunk({ role: "assistant", content: "" }),
+      ...reasoning.map((reasoning_content) => chunk({ reasoning_content })),
+      ...text.map((content) => chunk({ content })),
+      ...toolCalls.flatMap(({ id, name, input }, index) => [
+        chunk({ tool_calls: [{ index, id, type: "function", function: { name, arguments: "" } }] }),
+        ...argumentPieces(input).map((piece) =>
+          chunk({ tool_calls: [{ index, function: { arguments: piece } }] }),
+        ),
+      ]),
+    ],
+    ending: [
+      chunk({}, truncated ? "length" : toolCalls.length ? "tool_calls" : "stop"),
+      dataFrame({ choices: [], usage: { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 } }),
+      "data: [DONE]\n\n",
+    ],
+  }),
+
+  error(failure, detail) {
+    const [status, code, message] = (
+      {
+        auth: [401, "invalid_api_key", `Incorrect API key provided: ${detail}.`],
+        "not-found": [
+          404,
+          "model_not_found",
+          `The model \`${detail}\` does not exist or you do not have access to it.`,
+        ],
+        "rate-limit": [
+          429,
+          "rate_limit_exceeded",
+          "Rate limit reached on requests per min (RPM): Limit 3, Used 3. Add a payment method at https://platform.openai.com/account/billing.",
+        ],
+        quota: [
+          429,
+          "insufficient_quota",
+          "You exceeded your current quota, please check your plan and billing details.",
+        ],
+        overflow: [
+          400,
+          "context_length_exceeded",
+          "This model's maximum context length is 8192 tokens. However, your messages resulted in 9000 tokens.",
+        ],
+        server: [500, "server_error", "The server had an error while processing your request."],
+        invalid: [400, null, detail],
+      } as const
+    )[failure];
+    const type = failure === "server" || failure === "quota" ? code : "invalid_request_error";
+    return { status, body: { error: { message, type, param: null, code } } };
+  },
+  errorFrame: dataFrame,
+
+  modelList: (models) => ({
+    object: "list",
+    data: [...models, "text-embedding-3-small"].map((id) => ({ id, object: "model" })),
+  }),
+};

@@ -1,0 +1,46 @@
+/** Where a model's files come from, as WebLLM's model records name it. */
+export interface ModelFiles {
+  model: string;
+  model_lib: string;
+}
+
+const CACHES = ["webllm/config", "webllm/wasm", "webllm/model"];
+
+function folderOf({ model }: ModelFiles): string {
+  const folder = model.replace(/\/?$/, "/");
+  return /\/resolve\/.+\//.test(folder) ? folder : `${folder}resolve/main/`;
+}
+
+/** WebLLM's own `hasModelInCache` looks at the weights alone, and needs the whole engine loaded. */
+export async function isCached(files: ModelFiles): Promise<boolean> {
+  const folder = folderOf(files);
+  const find = (path: string) => caches.match(new URL(path, folder));
+  try {
+    const manifest: { records: { dataPath: string }[] } | undefined = await (
+      await find("tensor-cache.json")
+    )?.json();
+    if (!manifest) return false;
+    const paths = [
+      "mlc-chat-config.json",
+      "tokenizer.json",
+      files.model_lib,
+      ...manifest.records.map(({ dataPath }) => dataPath),
+    ];
+    return (await Promise.all(paths.map(find))).every(Boolean);
+  } catch {
+    // Storage is blocked or the manifest is damaged: either way it takes a download.
+    return false;
+  }
+}
+
+/** Unlike WebLLM's own deletion, this does not depend on a readable manifest. */
+export async function evict(files: ModelFiles): Promise<void> {
+  const folder = folderOf(files);
+  for (const name of CACHES) {
+    const cache = await caches.open(name);
+    const entries = (await cache.keys()).filter(
+      ({ url }) => url.startsWith(folder) || url === files.model_lib,
+    );
+    await Promise.all(entries.map((entry) => cache.delete(entry)));
+  }
+}

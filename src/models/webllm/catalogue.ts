@@ -1,0 +1,57 @@
+import type { LocalModels } from "../config.ts";
+import { isCached, type ModelFiles } from "./cache.ts";
+
+const MB = 1024 * 1024;
+const LIBRARIES =
+  "https://raw.githubusercontent.com/mlc-ai/binary-mlc-llm-libs/main/web-llm-models/v0_2_86/base";
+/** Four bits a weight, and a 16-bit scale for each 32. */
+const BYTES_PER_WEIGHT = 4.5 / 8;
+const TOKENIZER_AND_LIBRARY_BYTES = 17 * MB;
+
+/** A test holds the ids, addresses and memory figures to WebLLM's own list, which is too heavy to import here. */
+const CURATED = [
+  {
+    name: "Qwen3-0.6B",
+    weights: 0.6e9,
+    f16: 1403,
+    f32: 1925,
+    hint: "For devices with little memory. It often picks the wrong tool.",
+  },
+  { name: "Qwen3-1.7B", weights: 1.72e9, f16: 2037, f32: 2635, hint: "For tasks that take one script." },
+  { name: "Qwen3-4B", weights: 4.02e9, f16: 3432, f32: 4328, hint: "For harder tasks. It is slower." },
+];
+
+export const NO_WEBGPU =
+  "This browser offers no WebGPU, which a local model needs. Use a current Chrome, Edge or Safari with hardware acceleration, on https or localhost, or choose a remote model.";
+
+export async function findGpu(): Promise<{ f16: boolean } | undefined> {
+  const adapter = await globalThis.navigator?.gpu?.requestAdapter({ powerPreference: "high-performance" });
+  return adapter ? { f16: adapter.features.has("shader-f16") } : undefined;
+}
+
+export function filesOf(id: string): ModelFiles {
+  return {
+    model: `https://huggingface.co/mlc-ai/${id}`,
+    model_lib: `${LIBRARIES}/${id.replace(/-MLC$/, "")}_cs1k-webgpu.wasm`,
+  };
+}
+
+export async function suitableModels(): Promise<LocalModels> {
+  const gpu = await findGpu();
+  if (!gpu) return { models: [], reason: NO_WEBGPU };
+  const precision = gpu.f16 ? "f16" : "f32";
+  const { deviceMemory: gigabytes = 8 } = navigator as { deviceMemory?: number };
+  const models = CURATED.map(async (model) => {
+    const id = `${model.name}-q4${precision}_1-MLC`;
+    return {
+      id,
+      label: model.name.replace("-", " "),
+      hint: model.hint,
+      downloadBytes: Math.round(model.weights * BYTES_PER_WEIGHT) + TOKENIZER_AND_LIBRARY_BYTES,
+      memoryBytes: model[precision] * MB,
+      cached: await isCached(filesOf(id)),
+      recommended: model.name === (gigabytes <= 4 ? "Qwen3-0.6B" : "Qwen3-1.7B"),
+    };
+  });
+  return { models: await Promise.all(models) };
+}

@@ -1,0 +1,27 @@
+import type { LoadProgress, TokenUsage } from "../../core/model.ts";
+import type { ChatMessage } from "../local/chat-format.ts";
+
+export interface LoadRequest {
+  model: string;
+  contextTokens: number;
+  f16: boolean;
+  weightsURL?: string;
+  libraryURL?: string;
+}
+
+export interface ReplyRequest {
+  messages: ChatMessage[];
+  grammar?: string;
+  maxTokens: number;
+}
+
+export type ReplyStep = { text: string } | { truncated: boolean; usage: TokenUsage };
+
+/** The worker's interface. The page pulls each token, so a stop takes effect at the next one. */
+export interface WebLlmEngine {
+  load(request: LoadRequest, onProgress: (progress: LoadProgress) => void): Promise<void>;
+  start(request: ReplyRequest): Promise<void>;
+  next(): Promise<ReplyStep>;
+  /** Abandons the reply. */
+  stop(): Promise<void>;
+}

@@ -1,5 +1,6 @@
 import type { SharedV3ProviderMetadata } from "@ai-sdk/provider";
 import type { FileInfo } from "./files.ts";
+import type { LoadProgress } from "./model.ts";
 
 /** What a provider wants back with a part of its reply, such as a signature. Opaque to everyone else. */
 interface FromModel {
@@ -49,8 +50,9 @@ export interface ToolDetails {
   removed?: string[];
   /** Paths that read a skill's own sample, not a file of the user's. */
   readFromSkill?: string[];
-  /** The skill whose instructions the output holds. */
+  /** The skill that is now active. The output holds its instructions, unless it is `alreadyLoaded`. */
   loadedSkill?: string;
+  alreadyLoaded?: boolean;
   /** The workspace file with the whole output, when `output` was cut. */
   fullOutput?: string;
 }
@@ -74,6 +76,11 @@ export interface RetryEvent {
   attempt: number;
   maxAttempts: number;
   delayMs: number;
+}
+
+/** A local model is being downloaded or loaded. This event alone is not stored. */
+export interface ProgressEvent extends LoadProgress {
+  type: "progress";
 }
 
 export interface ErrorEvent {
@@ -100,7 +107,16 @@ export interface DoneEvent {
 
 /**
  * A turn is `user` (absent after `resume`), `skill`?, any number of steps, `error`?, and always `done`.
- * A step is `reasoning`, `text` and `retry` events, then all its `tool-call`s, then one `tool-result` for each.
+ * A step is `progress`, `reasoning`, `text` and `retry` events, then all its `tool-call`s, then one
+ * `tool-result` for each.
  */
 export type AgentEvent =
-  UserEvent | SkillEvent | TextEvent | ToolCallEvent | ToolResultEvent | RetryEvent | ErrorEvent | DoneEvent;
+  | UserEvent
+  | SkillEvent
+  | TextEvent
+  | ToolCallEvent
+  | ToolResultEvent
+  | RetryEvent
+  | ProgressEvent
+  | ErrorEvent
+  | DoneEvent;

@@ -18,16 +18,34 @@ export interface ToolResult extends ToolDetails {
   /** The text that the model reads. */
   output: string;
   isError?: boolean;
+  /** The tool has fitted `output` to its room and says how to read on, so the loop does not cut it. */
+  paged?: boolean;
+}
+
+/** How much text may go in one place. */
+export interface Room {
+  tokens: number;
+  chars: number;
+}
+
+/** The shares of a model's window. */
+export interface Budget {
+  /** The prompt with the tools: the window less the reply. */
+  promptTokens: number;
+  catalogueTokens: number;
+  /** One skill's instructions. */
+  skill: Room;
+  /** One tool result. */
+  output: Room;
 }
 
 export interface ToolContext {
   signal: AbortSignal;
   /** Names of the conversation's loaded skills, oldest first. */
   loaded: readonly string[];
-  /** Whether the model can still read these instructions, or fitting the window has dropped them. */
-  sees(instructions: string): boolean;
-  /** How much output the model can take, in tokens. */
-  outputTokens: number;
+  /** Whether instructions that start so are in the model's prompt; fitting the window may have dropped them. */
+  sees(opening: string): boolean;
+  budget: Budget;
 }
 
 /** A tool as the loop sees it. `run` gets validated input; what it throws goes to the model as a failure. */

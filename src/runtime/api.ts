@@ -2,7 +2,7 @@ import type { AgentEvent } from "../core/events.ts";
 import type { Approve, ExecOptions, ExecResult } from "../core/exec.ts";
 import type { FileData, FileInfo } from "../core/files.ts";
 import type { Limits } from "../core/limits.ts";
-import type { Model } from "../core/model.ts";
+import type { PrepareOptions } from "../core/model.ts";
 import type { Diagnostic, Skill } from "../core/skill.ts";
 import type { HostTool } from "../core/tool.ts";
 import type { ModelConfig } from "../models/index.ts";
@@ -29,7 +29,6 @@ export interface AgentOptions {
 }
 
 export type InstallOptions = Omit<NonNullable<Parameters<SkillLibrary["install"]>[1]>, "persist">;
-export type PrepareOptions = NonNullable<Parameters<Model["prepare"]>[0]>;
 
 export interface InstallResult {
   installed: Skill[];
@@ -101,7 +100,7 @@ export interface Agent extends Pick<Conversation, "files" | "exec" | "send"> {
   readonly diagnostics: readonly Diagnostic[];
   /** Later turns use this model; running ones finish with theirs. Nothing is downloaded yet. */
   setModel(model: ModelConfig | undefined): void;
-  /** Downloads and loads a local model ahead of the first turn, which would otherwise do so silently. */
+  /** Downloads and loads a local model ahead of the first turn, which otherwise does so. */
   prepareModel(options?: PrepareOptions): Promise<void>;
   /** Stops all work and frees workers, the model and the store. */
   dispose(): Promise<void>;

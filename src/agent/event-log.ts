@@ -1,0 +1,151 @@
+import type { AgentEvent, TextEvent, ToolCallEvent, ToolResultEvent } from "../core/events.ts";
+import { Queue } from "../core/queue.ts";
+import { conversationPrefix } from "../files/workspace.ts";
+import type { Store } from "../storage/store.ts";
+
+/** The most text that a closed page can lose, in time. */
+const TEXT_SAVE_MS = 300;
+
+export function unfinishedResult({ id, name }: ToolCallEvent): ToolResultEvent {
+  return {
+    type: "tool-result",
+    id,
+    name,
+    output: "Stopped before it finished.",
+    isError: true,
+    durationMs: 0,
+  };
+}
+
+/** The calls among one turn's events that have no result yet. */
+export function openCalls(events: readonly AgentEvent[]): ToolCallEvent[] {
+  const open = new Map<string, ToolCallEvent>();
+  for (const event of events) {
+    if (event.type === "tool-call") open.set(event.id, event);
+    else if (event.type === "tool-result") open.delete(event.id);
+  }
+  return [...open.values()];
+}
+
+/** The loaded skills after `event`, the active one last. */
+export function afterEvent(loaded: readonly string[], event: AgentEvent): readonly string[] {
+  const name = event.type === "skill" ? event.name : event.type === "tool-result" && event.loadedSkill;
+  return name ? [...loaded.filter((other) => other !== name), name] : loaded;
+}
+
+export function loadedSkills(events: readonly AgentEvent[]): readonly string[] {
+  return events.reduce(afterEvent, []);
+}
+
+function closed(events: readonly AgentEvent[]): readonly AgentEvent[] {
+  if (events.at(-1)?.type === "done") return events;
+  return [...events, ...openCalls(events).map(unfinishedResult), { type: "done", reason: "interrupted" }];
+}
+
+/** One turn's events, saved as they come. Only the last one, a growing block of text, is ever rewritten. */
+export class TurnLog {
+  readonly #events: AgentEvent[] = [];
+  readonly #store: Store;
+  readonly #prefix: string;
+  readonly #writes = new Queue();
+  #firstUnsaved = 0;
+  #block: string | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(store: Store, prefix: string) {
+    this.#store = store;
+    this.#prefix = prefix;
+  }
+
+  get events(): readonly AgentEvent[] {
+    return this.#events;
+  }
+
+  get isSaved(): boolean {
+    return this.#firstUnsaved === this.#events.length;
+  }
+
+  append(event: AgentEvent): void {
+    this.#events.push(event);
+    this.#block = undefined;
+    void this.save();
+  }
+
+  /** Joins a delta to the event before it if that is of the same type and `block`. */
+  appendText(delta: TextEvent, block = ""): void {
+    const last = this.#events.at(-1);
+    if (last?.type === delta.type && this.#block === block) {
+      const index = this.#events.length - 1;
+      this.#events[index] = { ...last, ...delta, text: last.text + delta.text };
+      this.#firstUnsaved = Math.min(this.#firstUnsaved, index);
+    } else this.#events.push(delta);
+    this.#block = block;
+    this.#timer ??= setTimeout(() => this.save(), TEXT_SAVE_MS);
+  }
+
+  /** Resolves to the failure, if there is one. What was not saved is tried again next time. */
+  save(): Promise<{ error: unknown } | undefined> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    return this.#writes.run(async () => {
+      if (this.isSaved) return undefined;
+      const first = this.#firstUnsaved;
+      const put = this.#events
+        .slice(first)
+        .map((value, index) => ({ key: this.#prefix + String(first + index).padStart(8, "0"), value }));
+      this.#firstUnsaved = this.#events.length;
+      try {
+        await this.#store.write({ put });
+        return undefined;
+      } catch (error) {
+        this.#firstUnsaved = first;
+        return { error };
+      }
+    });
+  }
+}
+
+/**
+ * A conversation's events. The key of each is `<turn>/<index>`, and that of a turn is its start time and a
+ * random part, so two tabs neither overwrite nor interleave each other's turns.
+ */
+export class EventLog {
+  readonly #store: Store;
+  readonly #prefix: string;
+  /** This page's turns. For these, memory is ahead of the store. */
+  readonly #own = new Map<string, TurnLog>();
+  #latestStart = 0;
+
+  constructor(store: Store, conversationId: string) {
+    this.#store = store;
+    this.#prefix = `${conversationPrefix(conversationId)}events/`;
+  }
+
+  /** Every tool call in it has a result, but for those that this page is running. */
+  async read(): Promise<AgentEvent[]> {
+    return (await this.#turns()).flatMap(([key, events]) => (this.#own.has(key) ? events : closed(events)));
+  }
+
+  /** Starts a turn after all that are known, even if the clock has been set back. */
+  async begin(): Promise<{ earlier: AgentEvent[]; turn: TurnLog }> {
+    const earlier = (await this.#turns()).flatMap(([, events]) => closed(events));
+    this.#latestStart = Math.max(Date.now(), this.#latestStart + 1);
+    const key = `${String(this.#latestStart).padStart(15, "0")}-${crypto.randomUUID().slice(0, 8)}`;
+    const turn = new TurnLog(this.#store, `${this.#prefix}${key}/`);
+    this.#own.set(key, turn);
+    return { earlier, turn };
+  }
+
+  async #turns(): Promise<[key: string, events: readonly AgentEvent[]][]> {
+    const stored = new Map<string, AgentEvent[]>();
+    for (const { key, value } of await this.#store.list<AgentEvent>(this.#prefix)) {
+      const turn = key.slice(this.#prefix.length, key.lastIndexOf("/"));
+      if (!stored.get(turn)?.push(value)) stored.set(turn, [value]);
+      this.#latestStart = Math.max(this.#latestStart, Number.parseInt(turn, 10));
+    }
+    const own = Array.from(this.#own, ([key, turn]) => [key, turn.events] as const);
+    return [...new Map<string, readonly AgentEvent[]>([...stored, ...own])].sort(([a], [b]) =>
+      a < b ? -1 : 1,
+    );
+  }
+}

@@ -1,0 +1,113 @@
+import { SkilltabError } from "../core/errors.ts";
+import { DEFAULT_LIMITS, type Limits } from "../core/limits.ts";
+import type { Diagnostic } from "../core/skill.ts";
+import { Sandbox } from "../sandbox/sandbox.ts";
+import { SkillLibrary } from "../skills/library.ts";
+import { ConversationIndex } from "../storage/conversations.ts";
+import { MemoryStore } from "../storage/memory-store.ts";
+import { PersistentStore } from "../storage/persistent-store.ts";
+import type { Store } from "../storage/store.ts";
+import { checkHostTools } from "../tools/host-tools.ts";
+import type { Agent, AgentOptions } from "./api.ts";
+import { openConversations } from "./conversations.ts";
+import { ModelSlot } from "./model-slot.ts";
+import { skillsOf } from "./skills.ts";
+
+function limitsOf(given: Partial<Limits> = {}): Limits {
+  const limits = { ...DEFAULT_LIMITS };
+  for (const [name, value] of Object.entries(given)) {
+    if (value === undefined) continue;
+    if (!Object.hasOwn(limits, name)) {
+      throw new SkilltabError(
+        "bad-limit",
+        `There is no limit "${name}". There are: ${Object.keys(limits).join(", ")}.`,
+      );
+    }
+    if (typeof value !== "number" || !(value >= 0)) {
+      throw new SkilltabError("bad-limit", `The limit "${name}" must be a number, 0 or more.`);
+    }
+    limits[name as keyof Limits] = value;
+  }
+  return limits;
+}
+
+/** Rejects only for bad options or storage that cannot be opened. See docs/api.md. */
+export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
+  const { storage, approve, secrets, tools = [], instructions } = options;
+  const limits = limitsOf(options.limits);
+  checkHostTools(tools);
+
+  const openingStore: Promise<Store> = storage
+    ? PersistentStore.open(storage)
+    : Promise.resolve(new MemoryStore());
+  const openingLibrary = openingStore.then((store) => SkillLibrary.open({ store, limits }));
+  // Python takes longest to start, so it starts first.
+  const sandbox = new Sandbox({
+    ...options.sandbox,
+    library: openingLibrary,
+    store: openingStore,
+    limits,
+    approve,
+    secrets,
+  });
+  sandbox.warm();
+
+  const model = new ModelSlot(limits);
+  void model.set(options.model);
+  const life = new AbortController();
+  let closeConversations = async () => {};
+  let disposed: Promise<void> | undefined;
+  const free = async () => {
+    life.abort(new SkilltabError("disposed", "This agent was disposed. Create a new one."));
+    await closeConversations();
+    sandbox.dispose();
+    await Promise.allSettled([model.set(undefined), openingLibrary.then((library) => library.dispose())]);
+    await Promise.allSettled([openingStore.then((store) => store.close())]);
+  };
+
+  try {
+    const [store, library] = await Promise.all([openingStore, openingLibrary]);
+    const skills = skillsOf(library);
+    const diagnostics: Diagnostic[] = [];
+    const installGiven = async () => {
+      for (const source of options.skills ?? []) {
+        diagnostics.push(...(await library.install(source, { persist: false })).diagnostics);
+      }
+    };
+    const index = new ConversationIndex(store);
+    const shared = {
+      limits,
+      store,
+      index,
+      library,
+      rank: skills.rank,
+      sandbox,
+      model,
+      lifetime: life.signal,
+    };
+    const [{ conversations, close }] = await Promise.all([
+      openConversations({ ...shared, tools, instructions, approve }),
+      installGiven(),
+    ]);
+    closeConversations = close;
+    return {
+      skills,
+      conversations,
+      diagnostics,
+      get files() {
+        return conversations.current.files;
+      },
+      exec: (commandLine, options) => conversations.current.exec(commandLine, options),
+      send: (text, options) => conversations.current.send(text, options),
+      setModel: (config) => void model.set(config),
+      prepareModel({ signal: stop, onProgress } = {}) {
+        const signal = stop ? AbortSignal.any([life.signal, stop]) : life.signal;
+        return model.use((resolved) => resolved.prepare({ signal, onProgress }), signal);
+      },
+      dispose: () => (disposed ??= free()),
+    };
+  } catch (error) {
+    await free();
+    throw error;
+  }
+}

@@ -1,0 +1,21 @@
+import type { Limits } from "../core/limits.ts";
+import type { Rank } from "../routing/catalogue.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { SkillLibrary } from "../skills/library.ts";
+import type { ConversationIndex } from "../storage/conversations.ts";
+import type { Store } from "../storage/store.ts";
+import type { AgentOptions } from "./api.ts";
+import type { ModelSlot } from "./model-slot.ts";
+
+/** What the conversations of one agent share. */
+export interface Services extends Pick<AgentOptions, "tools" | "instructions" | "approve"> {
+  limits: Limits;
+  store: Store;
+  index: ConversationIndex;
+  library: SkillLibrary;
+  rank: Rank;
+  sandbox: Sandbox;
+  model: ModelSlot;
+  /** Aborts when the agent is disposed. */
+  lifetime: AbortSignal;
+}

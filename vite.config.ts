@@ -1,7 +1,9 @@
 import { defineConfig } from "vite";
+import { sandboxAssets } from "./build/sandbox/assets.ts";
 
 export default defineConfig({
   base: "./",
+  plugins: [sandboxAssets()],
   worker: { format: "es" },
   server: { host: "127.0.0.1" },
   preview: { host: "127.0.0.1" },

@@ -20,6 +20,8 @@ export interface Skill {
   /** Changes whenever any file of the skill's pack does. */
   digest: string;
   origin: "bundled" | "installed" | "url";
+  /** The URL (without its query), file or folder that it came from, if that had a name. */
+  source?: string;
   whenToUse?: string;
   argumentHint?: string;
   /** False with `disable-model-invocation`: only `/name` loads it. */

@@ -1,0 +1,141 @@
+import matter from "gray-matter";
+import { type Document, isMap, isNode, isScalar, parseDocument, visit } from "yaml";
+import { messageOf } from "../core/errors.ts";
+import { formatBytes } from "../core/limits.ts";
+import { Refusal } from "../files/archives/refusal.ts";
+
+export interface FrontMatter {
+  data: Record<string, unknown>;
+  /** Top-level values as they were written, by lower-case key with hyphens: `[file]` is text here, not a list. */
+  texts: Map<string, string>;
+  /** Keys whose lines were not YAML and were read as plain text. */
+  repaired: string[];
+  bodyStart: number;
+}
+
+/** gray-matter calls Node's `Buffer.from` on a string, but takes anything that says it is a buffer as it is. */
+class TextAsBuffer {
+  static isBuffer = (): boolean => true;
+  readonly toString: () => string;
+
+  constructor(text: string) {
+    this.toString = () => text;
+  }
+}
+
+function refuseCode(): never {
+  const message = "The front matter is executable code, which is never run. Write it as plain YAML.";
+  throw new Refusal("front-matter-executable", message);
+}
+
+function invalid(cause: string): Refusal {
+  return new Refusal("front-matter-invalid", `The front matter cannot be read: ${cause}`);
+}
+
+function parseYaml(source: string): Document {
+  return parseDocument(source, { uniqueKeys: false, merge: true, prettyErrors: false, logLevel: "error" });
+}
+
+function isMapping(document: Document): boolean {
+  return document.errors.length === 0 && isMap(document.contents);
+}
+
+function isUnclosed(value: string): boolean {
+  const closer = { "[": "]", "{": "}", '"': '"', "'": "'" }[value.charAt(0)];
+  return closer !== undefined && !value.includes(closer, 1);
+}
+
+/** Quotes the values that are not YAML, most often for a colon in a sentence. */
+function repair(source: string, repaired: string[]): string {
+  const blocks = source.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length)).split(/\n(?=[\w-]+ *[:：])/);
+  const mended = blocks.map((block) => {
+    const [, key, rest = ""] = /^([\w-]+) *[:：](.*)$/s.exec(block) ?? [];
+    if (!key || isMapping(parseYaml(block))) return block;
+    const value = rest.trim();
+    if (isUnclosed(value)) return block;
+    repaired.push(key);
+    const isNested = /^ *\n +[\w-]+:/.test(rest);
+    if (isNested)
+      return block.replace(
+        /^( +[\w-]+: +)([^"'[{|>\s].*: .*)$/gm,
+        (_, start, text) => start + JSON.stringify(text),
+      );
+    const text = value.replace(/^[|>][+-]?\n/, "").replace(/^(["'])(.*)\1$/s, "$2");
+    return `${key}: ${JSON.stringify(text.split(/\s+/).join(" ").trim())}`;
+  });
+  return mended.join("\n");
+}
+
+function readYaml(written: string): Omit<FrontMatter, "bodyStart"> {
+  const repaired: string[] = [];
+  let source = written;
+  let document = parseYaml(source);
+  if (!isMapping(document)) {
+    const [error] = document.errors;
+    source = repair(written, repaired);
+    document = parseYaml(source);
+    if (!isMapping(document)) {
+      const line = written.slice(0, error?.pos[0]).split("\n").length;
+      throw invalid(error ? `${error.message} (line ${line}).` : 'it must be lines of "key: value".');
+    }
+  }
+  visit(document, {
+    Node(_, node) {
+      if (/:(js|python|ruby)\/|^!(js|python|ruby)\//.test(node.tag ?? "")) refuseCode();
+      if (!isScalar(node)) return;
+      // A version such as 1.10 is not the number 1.1, and "issue #12" does not end in a comment.
+      if (typeof node.value === "number" && String(node.value) !== node.source) node.value = node.source;
+      if (
+        node.type === "PLAIN" &&
+        /^\w/.test(node.comment ?? "") &&
+        source.startsWith(" #", node.range?.[1])
+      ) {
+        node.value = `${node.source} #${node.comment?.split("\n")[0]}`;
+      }
+    },
+  });
+  // Through JSON, so that the result can be stored and indexed; a circular alias fails here.
+  const data: Record<string, unknown> = JSON.parse(JSON.stringify(document.toJS()));
+  const texts = new Map<string, string>();
+  for (const { key, value } of isMap(document.contents) ? document.contents.items : []) {
+    const parsed = data[String(key)] ?? "";
+    const range = typeof parsed === "object" && isNode(value) && value.range;
+    const text = range ? source.slice(range[0], range[1]) : String(parsed);
+    texts.set(String(key).toLowerCase().replaceAll("_", "-"), text.trim());
+  }
+  return { data, texts, repaired };
+}
+
+/** Reads the front matter of `normalText`, if it has any. Throws only a `Refusal`. */
+export function readFrontMatter(text: string, maxBytes: number): FrontMatter | undefined {
+  const start = text.search(/\S|$/);
+  const opening = /^---(?!-)([^\n]*)(\n|$)/.exec(text.slice(start));
+  if (!opening) return undefined;
+  const language = (opening[1] ?? "").trim().toLowerCase();
+  if (/^(js|javascript|coffee|coffeescript|cson)\b/.test(language)) refuseCode();
+  if (!/^(ya?ml|json)?$/.test(language)) throw invalid('its first line must be "---" alone.');
+
+  // gray-matter would accept a block that never closes, and close one at any line that starts with dashes.
+  const rest = text.slice(start + opening[0].length);
+  const closing = /^(-{3,}|\.{3})[^\S\n]*$/m.exec(rest);
+  if (!closing) throw invalid('it has no closing line with "---" alone.');
+  const block = rest.slice(0, closing.index);
+  if (/^---/m.test(block)) throw invalid('its closing line must be "---" alone.');
+  if (new TextEncoder().encode(block).length > maxBytes) {
+    throw new Refusal("too-large", `The front matter is larger than the limit of ${formatBytes(maxBytes)}.`);
+  }
+
+  let read: Omit<FrontMatter, "bodyStart"> = { data: {}, texts: new Map(), repaired: [] };
+  const yaml = (source: string) => {
+    read = readYaml(source);
+    return read.data;
+  };
+  // gray-matter's search for comments takes quadratic time on a long run of blank lines.
+  const fenced = `---\n${block.replace(/\s{200,}/g, "\n")}---`;
+  try {
+    matter(new TextAsBuffer(fenced) as unknown as string, { engines: { yaml, javascript: refuseCode } });
+  } catch (error) {
+    throw error instanceof Refusal ? error : invalid(messageOf(error));
+  }
+  return { ...read, bodyStart: text.length - rest.length + closing.index + closing[0].length };
+}

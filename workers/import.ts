@@ -1,0 +1,4 @@
+import { expose } from "comlink";
+import { unpack } from "../src/skills/unpack.ts";
+
+expose(unpack);

@@ -19,6 +19,8 @@ export const DEFAULT_LIMITS = {
   memoryBytes: 1024 * MB,
   /** stdout and stderr of one command, together. */
   outputBytes: 16 * MB,
+  /** What one program prints for another, through a pipe or `subprocess`. */
+  pipeBytes: 128 * MB,
   /** Programs that wait for one another, such as a script that runs a script. */
   processDepth: 8,
   /** A conversation's /workspace and /tmp together; a principal's own files have the same quota again. */

@@ -1,0 +1,62 @@
+import { type Patch, patchModule } from "./patch.ts";
+
+/**
+ * Emscripten prepares all 8,500 exports for dynamic linking at each start, which costs more than the
+ * rest of a restore. Most commands load no shared library, so that work waits for the first one.
+ */
+const lazyLinking: Patch[] = [
+  ["defer the symbol table", 'mergeLibSymbols(wasmExports,"main");', ""],
+  [
+    // The only symbols that the main module leaves to the linker are WebGL's, which need a canvas.
+    "defer the offset table",
+    "updateGOT(origExports);LDSO.init();loadDylibs();",
+    `LDSO.init();for(var name in GOT)GOT[name].value=0;
+     Module.prepareLinking=()=>{Module.prepareLinking=()=>{};mergeLibSymbols(origExports,"main");
+       wasmImports.open64=wasmImports.open;getFunctionAddress(callMain);
+       var fresh=[...new Set(Object.values(origExports))].filter(f=>typeof f=="function"&&!getFunctionAddress(f));
+       var base=wasmTable.grow(fresh.length);
+       for(var i=fresh.length;i--;)freeTableIndexes.push(base+i);
+       updateGOT(origExports)};`,
+  ],
+  [
+    "link before a library loads",
+    "var loadWebAssemblyModule=(binary,flags,libName,localScope,handle)=>{",
+    "var loadWebAssemblyModule=(binary,flags,libName,localScope,handle)=>{Module.prepareLinking();",
+  ],
+  [
+    "link before dlsym",
+    "function __dlsym_js(handle,symbol,symbolIndex){",
+    "function __dlsym_js(handle,symbol,symbolIndex){Module.prepareLinking();",
+  ],
+  [
+    "find main without the symbol table",
+    'resolveGlobalSymbol("main").sym',
+    'wasmExports["__main_argc_argv"]',
+  ],
+  [
+    "add the trampoline without indexing the table",
+    "return addFunction(trampolineInstance.exports.trampoline_call)",
+    "return wasmTable.grow(1,trampolineInstance.exports.trampoline_call)",
+  ],
+];
+
+const memoryLimit: Patch[] = [
+  ["cap the heap", "var getHeapMax=()=>4294901760;", "var getHeapMax=()=>Module.heapLimit;"],
+  [
+    "report a refused allocation",
+    "if(requestedSize>maxHeapSize){return false}",
+    "if(requestedSize>maxHeapSize){Module.heapRefused=true;return false}",
+  ],
+];
+
+const noFetching: Patch = [
+  "keep the bundler from inlining the wasm file",
+  'new URL("pyodide.asm.wasm",import.meta.url).href',
+  '""',
+];
+
+export const pyodidePatches = patchModule("pyodide/pyodide.asm.mjs", [
+  ...lazyLinking,
+  ...memoryLimit,
+  noFetching,
+]);

@@ -1,0 +1,35 @@
+import type { ApprovalRequest, Approve, Principal } from "../core/exec.ts";
+import { conversationPrefix } from "../files/workspace.ts";
+import type { Store } from "../storage/store.ts";
+
+/** Every record of a principal has a key with this start. */
+export function principalPrefix(principal: Principal): string {
+  if (principal.kind === "conversation") return `${conversationPrefix(principal.id)}principal/`;
+  return `principal/${encodeURIComponent(principal.id)}/${principal.digest}/`;
+}
+
+const keyOf = ({ kind, principal, target }: ApprovalRequest): string =>
+  `${principalPrefix(principal)}grant/${kind}/${target}`;
+
+/** What the user has allowed. Without `approve`, all is denied. */
+export class Grants {
+  readonly #store: Store;
+  readonly #approve: Approve | undefined;
+
+  constructor(store: Store, approve: Approve | undefined) {
+    this.#store = store;
+    this.#approve = approve;
+  }
+
+  async has(request: ApprovalRequest): Promise<boolean> {
+    return (await this.#store.get(keyOf(request))) !== undefined;
+  }
+
+  /** Asks unless the user has said "always" before. */
+  async allow(request: ApprovalRequest): Promise<boolean> {
+    if (await this.has(request)) return true;
+    const answer = await this.#approve?.(request);
+    if (answer === "always") await this.#store.write({ put: [{ key: keyOf(request), value: request }] });
+    return answer === "always" || answer === "once";
+  }
+}

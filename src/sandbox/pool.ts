@@ -1,0 +1,171 @@
+import { SkilltabError } from "../core/errors.ts";
+import { type Frame, type FrameMode, openFrame } from "./frame.ts";
+import {
+  type Boot,
+  type FromFrame,
+  parseWorkerMessage,
+  type ToFrame,
+  type ToWorker,
+  type WorkerMessage,
+} from "./protocol.ts";
+import { fetchAsset, loadSnapshot, saveSnapshot } from "./runtime-files.ts";
+
+/** Two, so that commands in a row find a worker while the next one boots. */
+const SPARES = 2;
+const PING_MS = 1000;
+const MISSED_PINGS = 8;
+
+/** A worker that has not yet run skill code. It serves one command. */
+export interface SandboxWorker {
+  /** Resolves once Python has booted, or the worker has died. */
+  booted: Promise<void>;
+  /** Why the worker died, if it did. */
+  failure?: string;
+  onMessage?: (message: WorkerMessage) => void;
+  send(message: ToWorker, transfer?: Transferable[]): void;
+  kill(): void;
+}
+
+/** One frame with its workers. Once `dead`, it is replaced by a new one. */
+export class WorkerPool {
+  readonly #frame: Frame;
+  readonly #loadShell: () => Promise<Blob>;
+  readonly #listeners = new Map<number, (message: WorkerMessage) => void>();
+  readonly #spares: SandboxWorker[] = [];
+  #nextId = 0;
+  /** Settles when the snapshot is in the frame, or cannot be made. */
+  #snapshot: Promise<void> | undefined;
+  #missedPings = 0;
+  #watchdog: ReturnType<typeof setInterval> | undefined;
+  dead = false;
+
+  private constructor(frame: Frame, loadShell: () => Promise<Blob>) {
+    this.#frame = frame;
+    this.#loadShell = loadShell;
+    frame.port.onmessage = ({ data }: MessageEvent<FromFrame>) => {
+      this.#missedPings = 0;
+      if (data.type !== "failed") return;
+      const reason = `The sandbox crashed: ${data.message}`;
+      if (data.id === undefined) this.close(reason);
+      else this.#listeners.get(data.id)?.({ type: "killed", reason });
+    };
+  }
+
+  static async open(mode: FrameMode | undefined, loadShell: () => Promise<Blob>): Promise<WorkerPool> {
+    const opening = openFrame(mode);
+    const [frame, worker, wasm, stdlib, snapshot] = await Promise.all([
+      opening,
+      fetchAsset("worker", (response) => response.blob()),
+      fetchAsset("wasm", (response) => response.arrayBuffer()),
+      fetchAsset("stdlib", (response) => response.arrayBuffer()),
+      loadSnapshot(),
+    ]).catch((error) => {
+      void Promise.allSettled([opening.then((opened) => opened.remove())]);
+      throw error;
+    });
+    const pool = new WorkerPool(frame, loadShell);
+    pool.#tell({ type: "runtime", worker, wasm, stdlib }, [wasm, stdlib]);
+    if (snapshot) {
+      pool.#tell({ type: "snapshot", snapshot }, [snapshot]);
+      pool.#snapshot = Promise.resolve();
+    }
+    // The first worker has the machine to itself: the first result waits for it.
+    const first = pool.#spawn("command");
+    pool.#spares.push(first);
+    void first.booted.then(() => pool.#refill());
+    return pool;
+  }
+
+  async take(): Promise<SandboxWorker> {
+    if (this.#spares.length === 0) await this.#makeSnapshot();
+    if (this.dead)
+      throw new SkilltabError("sandbox-unavailable", "The sandbox has stopped. Run the command again.");
+    const worker = this.#spares.shift() ?? this.#spawn("command");
+    this.#watch();
+    await worker.booted;
+    return worker;
+  }
+
+  close(reason: string): void {
+    this.dead = true;
+    clearInterval(this.#watchdog);
+    for (const listener of [...this.#listeners.values()]) listener({ type: "killed", reason });
+    this.#frame.remove();
+  }
+
+  /** Boots spares. Called after a command, so that they take no time from it. */
+  async #refill(): Promise<void> {
+    await new Promise((resolve) => setTimeout(resolve));
+    await this.#makeSnapshot();
+    while (!this.dead && this.#spares.length < SPARES) this.#spares.push(this.#spawn("command"));
+  }
+
+  /** Without a snapshot, workers still boot, only slower. */
+  #makeSnapshot(): Promise<void> {
+    this.#snapshot ??= new Promise((resolve) => {
+      const maker = this.#spawn("snapshot");
+      maker.onMessage = (message) => {
+        if (message.type === "snapshot") {
+          void saveSnapshot(message.snapshot);
+          this.#tell({ type: "snapshot", snapshot: message.snapshot }, [message.snapshot]);
+        } else if (!this.dead) console.warn("Skilltab could not make its Python snapshot.", maker.failure);
+        maker.kill();
+        resolve();
+      };
+      if (this.dead) resolve();
+    });
+    return this.#snapshot;
+  }
+
+  #spawn(role: Boot["role"]): SandboxWorker {
+    const id = this.#nextId++;
+    const { port1: port, port2 } = new MessageChannel();
+    let markBooted = () => {};
+    const worker: SandboxWorker = {
+      booted: new Promise((resolve) => {
+        markBooted = resolve;
+      }),
+      send: (message, transfer = []) => port.postMessage(message, transfer),
+      kill: () => {
+        if (!this.#listeners.delete(id)) return;
+        port.close();
+        this.#tell({ type: "kill", id });
+        if (role === "command") void this.#refill();
+      },
+    };
+    const listener = (message: WorkerMessage) => {
+      if (message.type === "killed") worker.failure = message.reason;
+      if (message.type === "killed" || message.type === "ready") markBooted();
+      if (worker.onMessage) worker.onMessage(message);
+      else if (message.type === "request") {
+        // An idle spare asks for the shell ahead of time; if that fails, a command that needs it asks again.
+        this.#loadShell().then(
+          (value) => worker.send({ type: "reply", id: message.id, value }),
+          ({ code, message: text }) =>
+            worker.send({ type: "reply", id: message.id, error: { code, message: text } }),
+        );
+      }
+    };
+    this.#listeners.set(id, listener);
+    port.onmessage = ({ data }) => listener(parseWorkerMessage(data));
+    port.onmessageerror = () => listener(parseWorkerMessage(undefined));
+    this.#tell({ type: "spawn", id, role }, [port2]);
+    return worker;
+  }
+
+  /** A frame whose process died, as when JavaScript exhausts its memory, says nothing: only silence shows it. */
+  #watch(): void {
+    this.#watchdog ??= setInterval(() => {
+      const idle = this.#listeners.size <= this.#spares.length;
+      if (idle) {
+        clearInterval(this.#watchdog);
+        this.#watchdog = undefined;
+      } else if (this.#missedPings++ < MISSED_PINGS) this.#tell({ type: "ping" });
+      else this.close("The sandbox crashed, probably because it ran out of memory.");
+    }, PING_MS);
+  }
+
+  #tell(message: ToFrame, transfer: Transferable[] = []): void {
+    this.#frame.port.postMessage(message, transfer);
+  }
+}

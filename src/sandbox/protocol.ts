@@ -1,0 +1,95 @@
+/**
+ * What the page, the frame and a worker say to one another. A worker belongs to the skill code in it,
+ * so the page takes nothing from one that `parseWorkerMessage` has not checked.
+ */
+import * as z from "zod/mini";
+import type { Limits } from "../core/limits.ts";
+import type { Volume } from "./volume.ts";
+
+export type ToFrame =
+  | { type: "runtime"; worker: Blob; wasm: ArrayBuffer; stdlib: ArrayBuffer }
+  | { type: "snapshot"; snapshot: ArrayBuffer }
+  /** Comes with the port that links the new worker to the page. */
+  | { type: "spawn"; id: number; role: Boot["role"] }
+  | { type: "kill"; id: number }
+  | { type: "ping" };
+
+export type FromFrame =
+  { type: "hello"; origin: string } | { type: "failed"; id?: number; message: string } | { type: "pong" };
+
+/** From the frame to a new worker. */
+export interface Boot {
+  role: "command" | "snapshot";
+  module: WebAssembly.Module;
+  stdlib: ArrayBuffer;
+  snapshot?: ArrayBuffer;
+}
+
+export interface Job {
+  /** One program with its arguments, or a line for the shell. */
+  command: string[] | string;
+  /** The script that the page took the command to run, as it was typed and where it lies. */
+  entry?: { typed: string; path: string };
+  env: Record<string, string>;
+  stdin: Uint8Array;
+  volumes: { conversation: Volume; principal: Volume; library: Volume };
+  /** The real folder of the active skill. */
+  skillDir?: string;
+  /** True when the command has a skill's rights, so no code may come from the workspace unasked. */
+  asSkill: boolean;
+  /** Library folders that await approval. */
+  hidden: string[];
+  /** What is left of the file quota. */
+  room: { bytes: number; files: number };
+  limits: Limits;
+}
+
+export type ToWorker =
+  | { type: "job"; job: Job }
+  | { type: "reply"; id: number; value?: unknown; error?: { code: string; message: string } };
+
+const bytes = z.custom<Uint8Array<ArrayBuffer>>(
+  (value) => value instanceof Uint8Array && value.buffer instanceof ArrayBuffer,
+);
+
+const fileChange = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("file"), data: bytes, mtime: z.number(), executable: z.boolean() }),
+  z.object({ kind: z.literal("dir") }),
+  z.object({ kind: z.literal("link"), target: z.string() }),
+  z.object({ kind: z.literal("removed") }),
+]);
+export type FileChange = z.infer<typeof fileChange>;
+
+const request = z.discriminatedUnion("kind", [
+  /** One of the sandbox's own lazily loaded programs. */
+  z.object({ kind: z.literal("program"), name: z.enum(["shell"]) }),
+]);
+export type Request = z.infer<typeof request>;
+
+export interface Replies {
+  program: Blob;
+}
+
+const workerMessage = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("ready") }),
+  z.object({ type: z.literal("snapshot"), snapshot: z.instanceof(ArrayBuffer) }),
+  z.object({ type: z.literal("output"), stream: z.enum(["stdout", "stderr"]), data: bytes }),
+  z.object({ type: z.literal("request"), id: z.number(), request }),
+  /** The command opened a file that is not downloaded yet. */
+  z.object({ type: z.literal("missing"), path: z.string() }),
+  /** The command cannot go on; nothing that it wrote is kept. */
+  z.object({ type: z.literal("killed"), reason: z.string() }),
+  z.object({
+    type: z.literal("exit"),
+    code: z.int().check(z.minimum(0), z.maximum(255)),
+    changes: z.map(z.string(), fileChange),
+    readFromSkill: z.array(z.string()),
+  }),
+]);
+export type WorkerMessage = z.infer<typeof workerMessage>;
+export type Exit = Extract<WorkerMessage, { type: "exit" }>;
+
+export function parseWorkerMessage(data: unknown): WorkerMessage {
+  const parsed = workerMessage.safeParse(data);
+  return parsed.success ? parsed.data : { type: "killed", reason: "The sandbox sent a malformed message." };
+}

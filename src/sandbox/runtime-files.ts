@@ -1,0 +1,41 @@
+import { assetUrls, runtimeVersion } from "virtual:sandbox-assets";
+import { messageOf, SkilltabError } from "../core/errors.ts";
+
+/** Reads one of the sandbox's own files. */
+export async function fetchAsset<T>(
+  name: keyof typeof assetUrls,
+  read: (response: Response) => Promise<T>,
+): Promise<T> {
+  try {
+    const response = await fetch(assetUrls[name]);
+    if (!response.ok) throw new Error(`HTTP ${response.status}`);
+    return await read(response);
+  } catch (error) {
+    const message = `The sandbox could not load ${assetUrls[name]} (${messageOf(error)}). Check the connection and try again.`;
+    throw new SkilltabError("sandbox-unavailable", message, { cause: error });
+  }
+}
+
+const SNAPSHOT_CACHE = "skilltab-python-snapshot";
+
+/** A snapshot remembers whether the browser had JSPI. */
+const snapshotKey = (): string => `https://snapshot.invalid/${runtimeVersion}/${"Suspending" in WebAssembly}`;
+
+/** The snapshot only saves time, so blocked or full storage is no error here. */
+export async function loadSnapshot(): Promise<ArrayBuffer | undefined> {
+  try {
+    return await (await caches.match(snapshotKey(), { cacheName: SNAPSHOT_CACHE }))?.arrayBuffer();
+  } catch {
+    return undefined;
+  }
+}
+
+export async function saveSnapshot(snapshot: ArrayBuffer): Promise<void> {
+  try {
+    const response = new Response(snapshot);
+    await caches.delete(SNAPSHOT_CACHE);
+    await (await caches.open(SNAPSHOT_CACHE)).put(snapshotKey(), response);
+  } catch (error) {
+    console.info("Skilltab could not keep its Python snapshot, so the next visit starts slower.", error);
+  }
+}

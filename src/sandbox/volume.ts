@@ -1,0 +1,108 @@
+/**
+ * A volume is a file tree in one Blob, which reaches a worker at a fixed cost however much it holds.
+ * The Blob has the files' bytes, then their index in sorted pages that are read only when needed.
+ */
+import type { Entry } from "../core/files.ts";
+import { nameOf, parentOf } from "../files/paths.ts";
+
+const PAGE_ENTRIES = 128;
+
+export type VolumeEntry =
+  /** Without `at`, the file belongs to a hosted skill that is not downloaded yet. */
+  | { kind: "file"; size: number; at?: number; mtime?: number; executable?: boolean }
+  | Exclude<Entry, { kind: "file" }>;
+
+export interface Volume {
+  blob: Blob;
+  pages: { firstKey: string; start: number; end: number }[];
+}
+
+/** Sorts a folder's children next to one another. */
+const keyOf = (dir: string, name: string): string => `${dir}\0${name}`;
+
+export function buildVolume(entries: ReadonlyMap<string, Entry>, blobs: ReadonlyMap<string, Blob>): Volume {
+  const parts: BlobPart[] = [];
+  const starts = new Map<string, number>();
+  let size = 0;
+  for (const [id, blob] of blobs) {
+    starts.set(id, size);
+    parts.push(blob);
+    size += blob.size;
+  }
+  const index = new Map<string, VolumeEntry>();
+  const folders = new Set(["/"]);
+  for (const [path, entry] of entries) {
+    const key = keyOf(parentOf(path), nameOf(path));
+    if (entry.kind === "file") {
+      const start = starts.get(entry.blob);
+      const at = start === undefined ? undefined : start + entry.offset;
+      index.set(key, {
+        kind: "file",
+        size: entry.size,
+        at,
+        mtime: entry.mtime,
+        executable: entry.executable,
+      });
+    } else index.set(key, entry);
+    for (let dir = parentOf(path); !folders.has(dir); dir = parentOf(dir)) {
+      folders.add(dir);
+      if (!entries.has(dir)) index.set(keyOf(parentOf(dir), nameOf(dir)), { kind: "dir" });
+    }
+  }
+  const keys = [...index.keys()].sort();
+  const pages: Volume["pages"] = [];
+  for (let first = 0; first < keys.length; first += PAGE_ENTRIES) {
+    const rows = keys.slice(first, first + PAGE_ENTRIES).map((key) => [key, index.get(key)]);
+    const bytes = new TextEncoder().encode(JSON.stringify(rows));
+    pages.push({ firstKey: keys[first] as string, start: size, end: size + bytes.length });
+    parts.push(bytes);
+    size += bytes.length;
+  }
+  return { blob: new Blob(parts), pages };
+}
+
+export class VolumeReader {
+  readonly #pages: Volume["pages"];
+  readonly #loaded = new Map<number, Map<string, VolumeEntry>>();
+  readonly read: (start: number, end: number) => Uint8Array<ArrayBuffer>;
+
+  constructor(pages: Volume["pages"], read: VolumeReader["read"]) {
+    this.#pages = pages;
+    this.read = read;
+  }
+
+  get(dir: string, name: string): VolumeEntry | undefined {
+    const key = keyOf(dir, name);
+    const page = this.#pageOf(key);
+    return page < 0 ? undefined : this.#load(page).get(key);
+  }
+
+  names(dir: string): string[] {
+    const prefix = keyOf(dir, "");
+    const names: string[] = [];
+    for (
+      let page = Math.max(this.#pageOf(prefix), 0), last = this.#pageOf(`${dir}\x01`);
+      page <= last;
+      page++
+    ) {
+      for (const key of this.#load(page).keys())
+        if (key.startsWith(prefix)) names.push(key.slice(prefix.length));
+    }
+    return names;
+  }
+
+  /** The last page that starts at or before `key`, or -1. */
+  #pageOf(key: string): number {
+    return this.#pages.findLastIndex(({ firstKey }) => firstKey <= key);
+  }
+
+  #load(page: number): Map<string, VolumeEntry> {
+    let rows = this.#loaded.get(page);
+    if (!rows) {
+      const { start, end } = this.#pages[page] as Volume["pages"][number];
+      rows = new Map(JSON.parse(new TextDecoder().decode(this.read(start, end))));
+      this.#loaded.set(page, rows);
+    }
+    return rows;
+  }
+}

@@ -1,0 +1,1 @@
+"""Makes Pyodide behave as the `python` command does."""

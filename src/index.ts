@@ -11,5 +11,6 @@ export { listRemoteModels, localModels, PRESETS, type Preset, presetConfig } fro
 export type * from "./runtime/api.ts";
 export { createAgent } from "./runtime/create-agent.ts";
 export type { SandboxSettings } from "./sandbox/sandbox.ts";
+export type { InstallResult } from "./skills/library.ts";
 export type { SkillSource } from "./skills/sources.ts";
 export type { ConversationInfo } from "./storage/conversations.ts";

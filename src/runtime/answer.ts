@@ -49,7 +49,7 @@ export function answer(
       if (invoked) turn.emit(invoked);
     }
 
-    const skills = library.list();
+    const skills = await library.list();
     const isAllowed = toolApproval(services, conversationId);
     const all = [
       ...(skills.length > 0 ? skillTools(bench, library, rank) : []),

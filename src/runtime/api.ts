@@ -7,7 +7,7 @@ import type { Diagnostic, Skill } from "../core/skill.ts";
 import type { HostTool } from "../core/tool.ts";
 import type { ModelConfig } from "../models/index.ts";
 import type { SandboxSettings } from "../sandbox/sandbox.ts";
-import type { SkillLibrary } from "../skills/library.ts";
+import type { InstallResult, InstallOptions as LibraryInstallOptions } from "../skills/library.ts";
 import type { SkillSource } from "../skills/sources.ts";
 import type { ConversationInfo } from "../storage/conversations.ts";
 
@@ -28,12 +28,7 @@ export interface AgentOptions {
   sandbox?: SandboxSettings;
 }
 
-export type InstallOptions = Omit<NonNullable<Parameters<SkillLibrary["install"]>[1]>, "persist">;
-
-export interface InstallResult {
-  installed: Skill[];
-  diagnostics: Diagnostic[];
-}
+export type InstallOptions = Omit<LibraryInstallOptions, "persist">;
 
 export interface Skills {
   /** Bad content is reported in `diagnostics`, not thrown. */

@@ -7,19 +7,19 @@ import type { Skills } from "./api.ts";
 
 /** The index, and its code, load with the first query; a changed library gets a new one. */
 function rankerOf(library: SkillLibrary): Rank {
-  let index: SkillIndex | undefined;
+  let index: Promise<SkillIndex> | undefined;
   library.onChange(() => (index = undefined));
   return async (query) => {
     const { SkillIndex } = await import("../routing/rank.ts");
-    index ??= new SkillIndex(library.list());
-    return index.rank(query);
+    index ??= library.list().then((skills) => new SkillIndex(skills));
+    return (await index).rank(query);
   };
 }
 
 export function skillsOf(library: SkillLibrary): Skills {
   return {
     install: (source, options) => library.install(source, { ...options, persist: true }),
-    list: async () => library.list(),
+    list: () => library.list(),
     rank: rankerOf(library),
     async read(name, path) {
       const blob = await library.read(name, path);
@@ -27,7 +27,7 @@ export function skillsOf(library: SkillLibrary): Skills {
         throw new SkilltabError("no-such-file", `There is no file ${path} in a skill named ${name}.`);
       return toBytes(blob);
     },
-    remove: async (name) => void (await library.remove(name)),
+    remove: (name) => library.remove(name),
     onChange: (listener) => library.onChange(listener),
   };
 }

@@ -27,13 +27,13 @@ export async function showFile(
 }
 
 /** Reads a path as a command would: in /tmp, in a skill, or in the folder that a collection shares. */
-export async function showSandboxFile(
+async function showSandboxFile(
   bench: Workbench,
-  { path, offset, skill }: { path: string; offset?: number; skill?: string },
+  { path, offset }: { path: string; offset?: number },
   context: ToolContext,
 ): Promise<ToolResult | undefined> {
   const command = quoteCommand(["cat", path.replace(/^-/, "./-")]);
-  const { exitCode, stdout, readFromSkill } = await bench.exec(command, { signal: context.signal, skill });
+  const { exitCode, stdout, readFromSkill } = await bench.exec(command, { signal: context.signal });
   if (exitCode !== 0) return undefined;
   const page = await showFile(bench, { path, blob: new Blob([stdout]), offset }, context);
   if (readFromSkill.length === 0) return page;

@@ -61,7 +61,7 @@ export async function invokedSkill(
 ): Promise<SkillEvent | undefined> {
   const [command, name] = /^\s*\/(\S+)/.exec(text) ?? [];
   if (!command) return undefined;
-  const skill = findByName(library.list(), name ?? "");
+  const skill = findByName(await library.list(), name ?? "");
   if (!skill?.userInvocable) return undefined;
   const args = text.slice(command.length).trim();
   const instructions = instructionsOf(skill, await library.body(skill.name), room, args);

@@ -4,7 +4,7 @@ import type { Tool, ToolContext } from "../core/tool.ts";
 import { nameOf, resolvePath } from "../files/paths.ts";
 import { listSkills, matchSkills, type Rank } from "../routing/catalogue.ts";
 import { runCommand } from "./command-tools.ts";
-import { showFile, showSandboxFile } from "./file-tools.ts";
+import { showFile } from "./file-tools.ts";
 import { findByName, instructionsOf, isSkillMd, openingOf, resourcesOf } from "./skill-instructions.ts";
 import {
   OFFSET,
@@ -40,13 +40,13 @@ function noSuchFile(skill: Skill, given: string): Error {
 }
 
 export function skillTools(bench: Workbench, library: SkillReader, rank: Rank): Tool[] {
-  const invocable = () => library.list().filter((skill) => skill.modelInvocable);
+  const invocable = async () => (await library.list()).filter((skill) => skill.modelInvocable);
 
   const skillNamed = async (name: string, { loaded }: ToolContext): Promise<Skill> => {
-    const skill = findByName(library.list(), name);
+    const skill = findByName(await library.list(), name);
     if (skill && (skill.modelInvocable || loaded.includes(skill.name))) return skill;
     if (skill) throw new Error(`Only the user can start this skill, by typing /${skill.name}.`);
-    const skills = invocable();
+    const skills = await invocable();
     const nearestFirst = new Set([...(await matchSkills(skills, rank, name)), ...skills]);
     const names = Array.from(nearestFirst, (other) => other.name);
     throw new Error(`There is no skill "${name}". The skills are: ${someNames(names, MOST_RESULTS)}.`);
@@ -72,23 +72,13 @@ export function skillTools(bench: Workbench, library: SkillReader, rank: Rank): 
     inputSchema: objectOf({ skill_name: STRING, resource_name: STRING }, { offset: OFFSET }),
     async run({ skill_name, resource_name, offset }, context) {
       const skill = await skillNamed(skill_name, context);
-      const path = isSkillMd(resource_name) ? resource_name : findFile(skill, resource_name);
-      if (path) {
-        // Offsets into the instructions count from the end of the front matter.
-        const blob = isSkillMd(path)
-          ? new Blob([await library.body(skill.name)])
-          : await library.read(skill.name, path);
-        if (blob) return showFile(bench, { path, blob, offset }, context);
-      }
-      const shared =
-        resource_name.startsWith("../") &&
-        (await showSandboxFile(
-          bench,
-          { path: `${skill.dir}/${resource_name}`, offset, skill: skill.name },
-          context,
-        ));
-      if (shared) return shared;
-      throw noSuchFile(skill, resource_name);
+      const path = findFile(skill, resource_name) ?? resource_name;
+      // Offsets into the instructions count from the end of the front matter.
+      const blob = isSkillMd(path)
+        ? new Blob([await library.body(skill.name)])
+        : await library.read(skill.name, path);
+      if (!blob) throw noSuchFile(skill, resource_name);
+      return showFile(bench, { path, blob, offset }, context);
     },
   };
   const run: Tool<{ skill_name: string; script_name: string; args?: string[] }> = {
@@ -107,7 +97,7 @@ export function skillTools(bench: Workbench, library: SkillReader, rank: Rank): 
     description: "Find skills by keywords.",
     inputSchema: objectOf({ query: STRING }, { offset: OFFSET }),
     async run({ query, offset = 0 }, { budget }) {
-      const skills = invocable();
+      const skills = await invocable();
       const found = (await matchSkills(skills, rank, query)).slice(0, MOST_RESULTS);
       if (found.length > 0) return { output: listSkills(found, budget.output.tokens * 0.9).join("\n") };
       const names = skills.map(({ name }) => name).join("\n");

@@ -10,8 +10,9 @@ const MOST_NAMES = 20;
 
 /** The library, as the tools need it. */
 export interface SkillReader {
-  list(): Skill[];
+  list(): Promise<Skill[]>;
   body(name: string): Promise<string>;
+  /** `path` may lead to any file of the skill's pack. */
   read(name: string, path: string): Promise<Blob | undefined>;
 }
 

@@ -96,9 +96,10 @@ export async function scriptedAgent(steps: Step[], setup: Setup = {}) {
     rank: async (query: string) => new SkillIndex(skills).rank(query),
     model: { use: (job: (model: Model) => unknown) => job(model) },
     library: {
-      list: () => skills,
+      list: async () => skills,
       body: async (name: string) => skills.find((skill) => skill.name === name)?.body,
-      read: async (name: string, path: string) => new Blob([`${path} of ${name}`]),
+      read: async (name: string, path: string) =>
+        path.startsWith("references/") ? new Blob([`${path} of ${name}`]) : undefined,
     },
     sandbox: {
       mask: (text: string) => text.replaceAll("hunter2", "***"),

@@ -1,0 +1,218 @@
+/** The job's file system in the form that just-bash asks for. */
+import type { BufferEncoding, FileContent, FsStat, IFileSystem } from "just-bash/browser";
+import { isWithin, nameOf, parentOf, resolvePath } from "../../../src/files/paths.ts";
+import type { FileSystem } from "../fs/file-system.ts";
+import { FsError, type Inode } from "../fs/inode.ts";
+import type { Write } from "../process.ts";
+import { decode, encode, fromLatin1, toLatin1 } from "./bytes.ts";
+
+type Encoding = BufferEncoding | { encoding?: BufferEncoding | null };
+
+export interface Device {
+  read(): Uint8Array;
+  write: Write;
+}
+
+function isBinary(options: Encoding | undefined): boolean {
+  const encoding = typeof options === "string" ? options : options?.encoding;
+  return encoding === "binary" || encoding === "latin1";
+}
+
+function statOf({ kind, mode, size, mtime, id }: Inode): FsStat {
+  return {
+    isFile: kind === "file",
+    isDirectory: kind === "dir",
+    isSymbolicLink: kind === "link",
+    mode: mode & 0o7777,
+    size,
+    mtime: new Date(mtime),
+    dev: 1,
+    ino: id,
+  };
+}
+
+export class ShellFiles implements IFileSystem {
+  readonly #fs: FileSystem;
+  readonly #device: (path: string) => Device | undefined;
+
+  constructor(fs: FileSystem, device: (path: string) => Device | undefined) {
+    this.#fs = fs;
+    this.#device = device;
+  }
+
+  /** `..` leaves the folder that a link leads to, as in a kernel. */
+  resolvePath(base: string, path: string): string {
+    if (!path.includes("..")) return resolvePath(base, path);
+    let result = "/";
+    for (const part of this.#fs.redirect(path.startsWith("/") ? path : `${base}/${path}`).split("/"))
+      result = resolvePath(part === ".." ? (this.#find(result)?.path ?? result) : result, part);
+    return result;
+  }
+
+  /** Creates the file if need be, and gives a function that adds to its end. */
+  openForWriting(path: string, append: boolean): Write {
+    const device = this.#device(path);
+    if (device) return device.write;
+    const link = this.#fs.find(path, false);
+    const node = this.#fs.find(path);
+    if (!node && link) return this.openForWriting(this.resolvePath(link.parent.path, link.target), append);
+    const file = node ?? this.#create(path, "file");
+    this.#fs.resize(file, append ? file.size : 0);
+    return (data) => this.#fs.write(file, file.size, data);
+  }
+
+  /** A view that is valid until the file's next change. */
+  read(path: string): Uint8Array {
+    return this.#device(path)?.read() ?? this.#fs.read(this.#fs.resolve(path));
+  }
+
+  async readFile(path: string, options?: Encoding): Promise<string> {
+    return (isBinary(options) ? toLatin1 : decode)(this.read(path));
+  }
+
+  async readFileBytes(path: string): ReturnType<NonNullable<IFileSystem["readFileBytes"]>> {
+    return toLatin1(this.read(path)) as never;
+  }
+
+  async readFileBuffer(path: string): Promise<Uint8Array> {
+    return this.read(path).slice();
+  }
+
+  async writeFile(path: string, content: FileContent, options?: Encoding): Promise<void> {
+    this.#put(path, content, options, false);
+  }
+
+  async appendFile(path: string, content: FileContent, options?: Encoding): Promise<void> {
+    this.#put(path, content, options, true);
+  }
+
+  async exists(path: string): Promise<boolean> {
+    return Boolean(this.#device(path) ?? this.#find(path));
+  }
+
+  async stat(path: string): Promise<FsStat> {
+    return this.#stat(path, true);
+  }
+
+  async lstat(path: string): Promise<FsStat> {
+    return this.#stat(path, false);
+  }
+
+  async mkdir(path: string, options?: { recursive?: boolean }): Promise<void> {
+    if (options?.recursive) {
+      const node = this.#fs.find(path);
+      if (node?.kind === "dir" && !node.borrowed) return;
+      await this.mkdir(parentOf(path), options);
+    }
+    this.#create(path, "dir");
+  }
+
+  async createExclusive(path: string, options: { mode: number; directory?: boolean }): Promise<void> {
+    this.#create(path, options.directory ? "dir" : "file").permissions = options.mode;
+  }
+
+  async readdir(path: string): Promise<string[]> {
+    return this.#fs.list(this.#fs.resolve(path));
+  }
+
+  async readdirWithFileTypes(path: string) {
+    const dir = this.#fs.resolve(path);
+    return this.#fs.list(dir).map((name) => ({ name, ...statOf(this.#fs.child(dir, name) as Inode) }));
+  }
+
+  async rm(path: string, options?: { recursive?: boolean; force?: boolean }): Promise<void> {
+    const remove = (node: Inode) => {
+      if (node.kind === "dir" && options?.recursive)
+        for (const name of this.#fs.list(node)) remove(this.#fs.child(node, name) as Inode);
+      this.#fs.remove(node);
+    };
+    if (!options?.force || this.#fs.find(path, false)) remove(this.#fs.resolve(path, false));
+  }
+
+  async cp(from: string, to: string, options?: { recursive?: boolean }): Promise<void> {
+    if (this.#device(from) || this.#device(to)) return this.writeFile(to, this.read(from));
+    const source = this.#fs.resolve(from);
+    if (source.kind === "file") {
+      await this.writeFile(to, this.read(from).slice());
+      return this.chmod(to, source.permissions);
+    }
+    if (!options?.recursive) throw new FsError("EISDIR", from);
+    if (isWithin(source.path, `${this.#find(parentOf(to))?.path}/${nameOf(to)}`))
+      throw new FsError("EINVAL", to);
+    await this.mkdir(to, options);
+    for (const name of this.#fs.list(source)) {
+      const { kind, target } = this.#fs.child(source, name) as Inode;
+      if (kind === "link") {
+        await this.rm(`${to}/${name}`, { force: true });
+        await this.symlink(target, `${to}/${name}`);
+      } else await this.cp(`${from}/${name}`, `${to}/${name}`, options);
+    }
+  }
+
+  async mv(from: string, to: string): Promise<void> {
+    this.#fs.rename(this.#fs.resolve(from, false), this.#fs.resolve(parentOf(to)), nameOf(to));
+  }
+
+  /** Listing everything would load every skill's index; just-bash walks folders where it matters. */
+  getAllPaths(): string[] {
+    return [];
+  }
+
+  async chmod(path: string, mode: number): Promise<void> {
+    this.#fs.setAttributes(this.#fs.resolve(path), { permissions: mode & 0o7777 });
+  }
+
+  async symlink(target: string, path: string): Promise<void> {
+    this.#create(path, "link", target);
+  }
+
+  /** There are no hard links, so this makes a copy. */
+  async link(existing: string, path: string): Promise<void> {
+    const source = this.read(existing);
+    this.#fs.write(this.#create(path, "file"), 0, source);
+  }
+
+  async readlink(path: string): Promise<string> {
+    const node = this.#fs.resolve(path, false);
+    if (node.kind !== "link") throw new FsError("EINVAL", path);
+    return node.target;
+  }
+
+  async realpath(path: string): Promise<string> {
+    return this.#device(path) ? path : (this.#fs.realFile(path) ?? this.#fs.resolve(path).path);
+  }
+
+  async utimes(path: string, _accessed: Date, modified: Date): Promise<void> {
+    this.#fs.setAttributes(this.#fs.resolve(path), { mtime: modified.getTime() });
+  }
+
+  #put(path: string, content: FileContent, options: Encoding | undefined, append: boolean): void {
+    const bytes = typeof content === "string" ? (isBinary(options) ? fromLatin1 : encode)(content) : content;
+    this.openForWriting(path, append)(bytes);
+  }
+
+  #create(path: string, kind: Inode["kind"], target?: string): Inode {
+    return this.#fs.create(this.#fs.resolve(parentOf(path)), nameOf(path), kind, target);
+  }
+
+  #stat(path: string, follow: boolean): FsStat {
+    if (!this.#device(path)) return statOf(this.#fs.resolve(path, follow));
+    return {
+      isFile: true,
+      isDirectory: false,
+      isSymbolicLink: false,
+      mode: 0o666,
+      size: 0,
+      mtime: new Date(),
+    };
+  }
+
+  #find(path: string): Inode | undefined {
+    try {
+      return this.#fs.find(path);
+    } catch (error) {
+      if (error instanceof Error && "code" in error) return undefined;
+      throw error;
+    }
+  }
+}

@@ -1,4 +1,4 @@
-export { SkilltabError } from "./core/errors.ts";
+export { messageOf, SkilltabError } from "./core/errors.ts";
 export type * from "./core/events.ts";
 export type { Approval, ApprovalRequest, Approve, ExecOptions, ExecResult, Principal } from "./core/exec.ts";
 export type { FileData, FileInfo } from "./core/files.ts";

@@ -5,7 +5,7 @@ import { type EventLog, openCalls, type TurnLog, unfinishedResult } from "./even
 
 type Deliver = (event: AgentEvent) => void;
 
-export function errorEvent(error: unknown): ErrorEvent {
+function errorEvent(error: unknown): ErrorEvent {
   return {
     type: "error",
     code: error instanceof SkilltabError ? error.code : "internal",

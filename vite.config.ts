@@ -1,9 +1,10 @@
 import { defineConfig } from "vite";
 import { sandboxAssets } from "./build/sandbox/assets.ts";
+import { skillsIndex } from "./build/skills-index.ts";
 
 export default defineConfig({
   base: "./",
-  plugins: [sandboxAssets()],
+  plugins: [sandboxAssets(), skillsIndex()],
   worker: { format: "es" },
   server: { host: "127.0.0.1" },
   preview: { host: "127.0.0.1" },

@@ -1,0 +1,45 @@
+import { effect } from "@preact/signals";
+import { createAgent, messageOf, SkilltabError } from "../index.ts";
+import { mount } from "../ui/mount.tsx";
+import { Approvals } from "../ui/state/approvals.ts";
+import { Ui, type UiOptions } from "../ui/state/ui.ts";
+import { languageOf, STRINGS } from "../ui/strings/index.ts";
+import { localSettings } from "./local-settings.ts";
+
+async function openAgent(approvals: Approvals): Promise<Pick<UiOptions, "agent" | "storageError">> {
+  const options = { skills: [{ hosted: new URL("skills/", document.baseURI) }], approve: approvals.ask };
+  try {
+    return { agent: await createAgent({ ...options, storage: "app" }) };
+  } catch (error) {
+    if (!(error instanceof SkilltabError && error.code.startsWith("storage-"))) throw error;
+    return { agent: await createAgent(options), storageError: error };
+  }
+}
+
+async function start(host: HTMLElement): Promise<void> {
+  const approvals = new Approvals();
+  const ui = await Ui.start({
+    ...(await openAgent(approvals)),
+    approvals,
+    settings: localSettings("skilltab:"),
+  });
+  mount(host, ui);
+  // On a phone, this would cover the first screen with the keyboard.
+  if (!matchMedia("(pointer: coarse)").matches) ui.focusRequests.value++;
+  effect(() => {
+    const { id } = ui.chat.value.conversation;
+    const title = ui.conversations.value.find((info) => info.id === id)?.title;
+    document.title = title ? `${title} · Skilltab` : "Skilltab";
+    document.documentElement.lang = ui.language.value;
+  });
+  addEventListener("beforeunload", (event) => {
+    const unsaved = ui.storageError && ui.conversations.value.some(({ title }) => title);
+    if (unsaved || ui.busy) event.preventDefault();
+  });
+}
+
+const host = document.getElementById("app") as HTMLElement;
+start(host).catch((error) => {
+  host.textContent = `${STRINGS[languageOf(navigator.languages)].cannotStart} ${messageOf(error)}`;
+  throw error;
+});

@@ -1,0 +1,105 @@
+import { useEffect, useRef } from "preact/hooks";
+import { formatBytes } from "../../index.ts";
+import { useUi } from "../context.ts";
+import { ModelButton } from "../model/picker.tsx";
+import { IconButton } from "../parts/buttons.tsx";
+import { Icon } from "../parts/icon.tsx";
+import { Paged } from "../parts/paged.tsx";
+import type { Chat } from "../state/chat.ts";
+import { groupByTop, isFolder } from "../transfer/classify.ts";
+import { pickFiles, withPaths } from "../transfer/read-files.ts";
+import { receive } from "../transfer/receive.ts";
+
+/** Safari ends the composition before the Enter that confirms it, and marks that key with this code. */
+const IME_KEY_CODE = 229;
+
+export function Composer({ chat }: { chat: Chat }) {
+  const ui = useUi();
+  const { t } = ui;
+  const input = useRef<HTMLTextAreaElement>(null);
+  const draft = chat.draft.value;
+  const running = chat.running.value;
+  const sendable =
+    !running && !ui.models.loading.value && (draft.trim() !== "" || chat.attachments.value.size > 0);
+  const focusRequests = ui.focusRequests.value;
+
+  useEffect(() => {
+    if (focusRequests > 0) input.current?.focus();
+  }, [focusRequests]);
+
+  const send = () => {
+    if (sendable) void ui.run("send");
+    input.current?.focus();
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (event.key === "Escape") chat.stop();
+    if (event.key !== "Enter" || event.shiftKey) return;
+    event.preventDefault();
+    send();
+  };
+  const onPaste = (event: ClipboardEvent) => {
+    const { files = [], types = [] } = event.clipboardData ?? {};
+    // Spreadsheets and word processors put a picture of the copied text beside the text.
+    if (files.length === 0 || (types.includes("text/plain") && types.includes("text/html"))) return;
+    event.preventDefault();
+    void receive(ui, withPaths(files));
+  };
+
+  return (
+    <div class="composer">
+      <Attachments chat={chat} />
+      {/* The hidden copy in data-text gives the box the height of its text. */}
+      <div class="grow" data-text={draft}>
+        <textarea
+          ref={input}
+          rows={1}
+          dir="auto"
+          aria-label={t.message}
+          placeholder={t.placeholder}
+          enterkeyhint="send"
+          value={draft}
+          onInput={(event) => (chat.draft.value = event.currentTarget.value)}
+          onKeyDown={onKeyDown}
+          onPaste={onPaste}
+        />
+      </div>
+      <div class="composer-bar">
+        <IconButton icon="attach" label={t.attach} onClick={async () => chat.attach(await pickFiles())} />
+        <ModelButton />
+        <IconButton
+          class="send"
+          icon={running ? "stop" : "send"}
+          label={running ? t.stop : t.send}
+          disabled={!running && !sendable}
+          onClick={() => {
+            chat.stop();
+            send();
+          }}
+        />
+      </div>
+    </div>
+  );
+}
+
+function Attachments({ chat }: { chat: Chat }) {
+  const { t } = useUi();
+  return (
+    <Paged class="chips" items={groupByTop(chat.attachments.value)} first={12}>
+      {(group) => (
+        <li key={group.name} class="chip">
+          <Icon name={isFolder(group) ? "folder" : "file"} />
+          <span class="clip">{group.name}</span>
+          <span class="meta">
+            {isFolder(group) ? t.fileCount(group.files.length) : formatBytes(group.files[0]?.[1].size ?? 0)}
+          </span>
+          <IconButton
+            icon="close"
+            label={t.removeNamed(group.name)}
+            onClick={() => chat.detach(group.files.map(([path]) => path))}
+          />
+        </li>
+      )}
+    </Paged>
+  );
+}

@@ -1,0 +1,103 @@
+import { useSignal } from "@preact/signals";
+import { useLayoutEffect } from "preact/hooks";
+import { ApprovalDialog } from "./approval.tsx";
+import { Composer } from "./chat/composer.tsx";
+import { Messages } from "./chat/messages.tsx";
+import { Status } from "./chat/status.tsx";
+import { Suggestions, Welcome } from "./chat/welcome.tsx";
+import { useUi } from "./context.ts";
+import { ModelPicker } from "./model/picker.tsx";
+import { Panel } from "./panels/panel.tsx";
+import { Sidebar } from "./panels/sidebar.tsx";
+import { IconButton } from "./parts/buttons.tsx";
+import { Modal } from "./parts/dialog.tsx";
+import { Icon, Logo } from "./parts/icon.tsx";
+import { useDrop } from "./transfer/use-drop.ts";
+
+const SIDEBAR_FROM_PX = 820;
+const PANEL_FROM_PX = 1180;
+
+/** How many columns fit the host, which need not be as wide as the window. The others become drawers. */
+function useColumns(host: HTMLElement): number {
+  const count = () => 1 + [SIDEBAR_FROM_PX, PANEL_FROM_PX].filter((px) => host.clientWidth >= px).length;
+  const columns = useSignal(count());
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(() => (columns.value = count()));
+    observer.observe(host);
+    return () => observer.disconnect();
+  }, [host]);
+  return columns.value;
+}
+
+export function Shell({ host }: { host: HTMLElement }) {
+  const ui = useUi();
+  const { t } = ui;
+  const columns = useColumns(host);
+  const { dragging, handlers } = useDrop();
+  const panelOpen = ui.panelOpen.value ?? columns === 3;
+  const closeSidebar = () => (ui.sidebarOpen.value = false);
+  const closePanel = () => (ui.panelOpen.value = columns === 3 ? false : undefined);
+  return (
+    <div class="shell" lang={ui.language.value} data-theme={ui.theme.value} {...handlers}>
+      {columns > 1 && <Sidebar />}
+      <Main menu={columns === 1} panelButton={!panelOpen || columns < 3} />
+      {columns === 3 && panelOpen && <Panel onClose={closePanel} onLeave={() => {}} />}
+      {columns === 1 && ui.sidebarOpen.value && (
+        <Modal class="drawer start" label={t.conversations} onClose={closeSidebar}>
+          <Sidebar onClose={closeSidebar} />
+        </Modal>
+      )}
+      {columns < 3 && panelOpen && (
+        <Modal class="drawer end" label={t.panel} onClose={closePanel}>
+          <Panel onClose={closePanel} onLeave={closePanel} />
+        </Modal>
+      )}
+      {ui.pickerOpen.value && <ModelPicker />}
+      <ApprovalDialog />
+      {dragging && (
+        <div class="drop">
+          <Logo />
+          <strong>{t.dropTitle}</strong>
+          <p>{t.dropLead}</p>
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Main({ menu, panelButton }: { menu: boolean; panelButton: boolean }) {
+  const ui = useUi();
+  const { t, storageError } = ui;
+  const chat = ui.chat.value;
+  const empty = chat.empty.value;
+  const title = ui.conversations.value.find(({ id }) => id === chat.conversation.id)?.title;
+  return (
+    <main class={empty ? "main blank" : "main"}>
+      <header class="top">
+        {menu && (
+          <IconButton icon="menu" label={t.conversations} onClick={() => (ui.sidebarOpen.value = true)} />
+        )}
+        <h1 class="clip">{title || t.newChat}</h1>
+        {panelButton && (
+          <button type="button" class="button quiet" onClick={() => (ui.panelOpen.value = true)}>
+            <Icon name="panel" />
+            {t.panel}
+          </button>
+        )}
+      </header>
+      {storageError && (
+        <p class="banner" role="alert">
+          <strong>{t.notSaving}</strong> {storageError.message}
+        </p>
+      )}
+      <div class="stage">
+        {empty ? <Welcome /> : <Messages key={chat} chat={chat} />}
+        <div class="dock column">
+          <Status />
+          <Composer chat={chat} />
+        </div>
+        {empty && <Suggestions />}
+      </div>
+    </main>
+  );
+}

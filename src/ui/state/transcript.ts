@@ -1,0 +1,114 @@
+import { batch, type Signal, signal } from "@preact/signals";
+import type {
+  AgentEvent,
+  DoneEvent,
+  ErrorEvent,
+  ProgressEvent,
+  RetryEvent,
+  SkillEvent,
+  ToolCallEvent,
+  ToolResultEvent,
+  UserEvent,
+} from "../../index.ts";
+
+export interface TextPart {
+  type: "text" | "reasoning";
+  text: Signal<string>;
+}
+
+export interface ToolPart {
+  type: "tool";
+  call: ToolCallEvent;
+  result: Signal<ToolResultEvent | undefined>;
+}
+
+export type Part = TextPart | ToolPart | SkillEvent;
+
+/** A message and all that answers it, however many tries that took. */
+export class Turn {
+  readonly user: UserEvent | undefined;
+  readonly parts = signal<Part[]>([]);
+  /** What the turn is waiting for, until its next event. */
+  readonly waiting = signal<RetryEvent | ProgressEvent | undefined>();
+  readonly error = signal<ErrorEvent | undefined>();
+  readonly done = signal<DoneEvent | undefined>();
+
+  constructor(user?: UserEvent) {
+    this.user = user;
+  }
+
+  /** The files that this turn's commands wrote and did not remove again. */
+  get written(): string[] {
+    const paths = new Set<string>();
+    for (const part of this.parts.value) {
+      const result = part.type === "tool" ? part.result.value : undefined;
+      for (const path of result?.changed ?? []) paths.add(path);
+      for (const path of result?.removed ?? []) paths.delete(path);
+    }
+    return [...paths];
+  }
+
+  get answer(): string {
+    return this.parts.value.flatMap((part) => (part.type === "text" ? part.text.value : [])).join("\n\n");
+  }
+
+  /** A new try replaces the ending of the last one. */
+  reopen(): void {
+    this.done.value = undefined;
+    this.error.value = undefined;
+  }
+
+  add(event: Exclude<AgentEvent, UserEvent>): void {
+    if (this.done.value) this.reopen();
+    this.waiting.value = event.type === "retry" || event.type === "progress" ? event : undefined;
+    switch (event.type) {
+      case "text":
+      case "reasoning": {
+        const last = this.parts.value.at(-1);
+        if (last?.type === event.type) last.text.value += event.text;
+        else if (event.text) this.#append({ type: event.type, text: signal(event.text) });
+        break;
+      }
+      case "skill":
+        this.#append(event);
+        break;
+      case "tool-call":
+        this.#append({ type: "tool", call: event, result: signal() });
+        break;
+      case "tool-result": {
+        const part = this.parts.value.findLast((part) => part.type === "tool" && part.call.id === event.id);
+        if (part?.type === "tool") part.result.value = event;
+        break;
+      }
+      case "error":
+        this.error.value = event;
+        break;
+      case "done":
+        this.done.value = event;
+    }
+  }
+
+  #append(part: Part): void {
+    this.parts.value = [...this.parts.value, part];
+  }
+}
+
+/** The event log, folded for display. A text delta changes one signal, so only its own block is redrawn. */
+export class Transcript {
+  readonly turns = signal<Turn[]>([]);
+
+  add(events: Iterable<AgentEvent>): void {
+    batch(() => {
+      const added: Turn[] = [];
+      let turn = this.turns.value.at(-1);
+      for (const event of events) {
+        if (event.type === "user" || !turn) {
+          turn = new Turn(event.type === "user" ? event : undefined);
+          added.push(turn);
+        }
+        if (event.type !== "user") turn.add(event);
+      }
+      if (added.length > 0) this.turns.value = [...this.turns.value, ...added];
+    });
+  }
+}

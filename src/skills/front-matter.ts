@@ -1,5 +1,5 @@
 import matter from "gray-matter";
-import { type Document, isMap, isNode, isScalar, parseDocument, visit } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, parseDocument, visit } from "yaml";
 import { messageOf } from "../core/errors.ts";
 import { formatBytes } from "../core/limits.ts";
 import { Refusal } from "../files/archives/refusal.ts";
@@ -37,7 +37,9 @@ function parseYaml(source: string): Document {
 }
 
 function isMapping(document: Document): boolean {
-  return document.errors.length === 0 && isMap(document.contents);
+  if (document.errors.length > 0 || !isMap(document.contents)) return false;
+  // To YAML, *emphasis* is an alias of nothing.
+  return document.contents.items.every(({ value }) => !isAlias(value) || value.resolve(document));
 }
 
 function isUnclosed(value: string): boolean {
@@ -119,7 +121,8 @@ export function readFrontMatter(text: string, maxBytes: number): FrontMatter | u
   const rest = text.slice(start + opening[0].length);
   const closing = /^(-{3,}|\.{3})[^\S\n]*$/m.exec(rest);
   if (!closing) throw invalid('it has no closing line with "---" alone.');
-  const block = rest.slice(0, closing.index);
+  // Text that was copied from a web page has no-break spaces, which YAML does not count as spaces.
+  const block = rest.slice(0, closing.index).replaceAll("\u00a0", " ");
   if (/^---/m.test(block)) throw invalid('its closing line must be "---" alone.');
   if (new TextEncoder().encode(block).length > maxBytes) {
     throw new Refusal("too-large", `The front matter is larger than the limit of ${formatBytes(maxBytes)}.`);

@@ -34,7 +34,7 @@ export async function resolveModel(config: ModelConfig, limits: Limits): Promise
       /^v[234]$/.test(version),
       `This AI SDK model follows specification ${version}. Use a provider package of v2, v3 or v4.`,
     );
-    return (await import("./remote/sdk-model.ts")).sdkModel(config, limits);
+    return (await import("./remote/sdk-model.ts")).hostModel(config, limits);
   }
   if (config.provider !== "webllm") checkRemote(config);
   const { model, contextTokens } = config;

@@ -1,7 +1,7 @@
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
-import type { LanguageModelV3 } from "@ai-sdk/provider";
 import type { Endpoint } from "../remote/endpoint.ts";
+import type { Connection } from "../remote/sdk-model.ts";
 
-export function connect({ baseURL, fetch }: Endpoint, model: string): LanguageModelV3 {
+export function connect({ baseURL, fetch }: Endpoint, model: string): Connection {
   return createGoogleGenerativeAI({ baseURL, fetch, apiKey: "set by the endpoint" })(model);
 }

@@ -1,8 +1,8 @@
 import { OpenAICompatibleChatLanguageModel } from "@ai-sdk/openai-compatible";
-import type { LanguageModelV3 } from "@ai-sdk/provider";
 import type { Endpoint } from "../remote/endpoint.ts";
+import type { Connection } from "../remote/sdk-model.ts";
 
-export function connect({ baseURL, fetch }: Endpoint, model: string): LanguageModelV3 {
+export function connect({ baseURL, fetch }: Endpoint, model: string): Connection {
   return new OpenAICompatibleChatLanguageModel(model, {
     // The SDK files Gemini's thought signatures under the provider's name, and sends back only "google"'s.
     provider: /gemini/i.test(model) ? "google.chat" : "openaiCompatible.chat",

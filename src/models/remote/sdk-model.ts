@@ -15,6 +15,8 @@ import { tidyPrompt } from "./tidy-prompt.ts";
 /** For text and function tools, the specifications differ only in `finish`, where v4 follows v3. */
 type SdkPart = LanguageModelV2StreamPart | LanguageModelV3StreamPart;
 
+export type Connection = Pick<LanguageModelV3, "doStream">;
+
 /** An AI SDK model does not state its window. */
 const ASSUMED_CONTEXT_TOKENS = 128_000;
 
@@ -97,13 +99,16 @@ function failureOf(error: unknown, peer: Peer, streaming: boolean): ModelError {
   return streaming ? cutError(peer) : new ModelError("model-failed", `${peer.name} failed: ${detail}`);
 }
 
+/** A model that the host page built, whose key we never see. */
+export function hostModel(source: SdkLanguageModel, limits: Limits): Model {
+  const peer = { name: source.provider, model: source.modelId, secrets: [] };
+  return sdkModel(source as LanguageModelV3, limits, { peer, contextTokens: ASSUMED_CONTEXT_TOKENS });
+}
+
 export function sdkModel(
-  source: SdkLanguageModel,
+  source: Connection,
   limits: Limits,
-  { peer, contextTokens }: { peer: Peer; contextTokens: number } = {
-    peer: { name: source.provider, model: source.modelId, secrets: [] },
-    contextTokens: ASSUMED_CONTEXT_TOKENS,
-  },
+  { peer, contextTokens }: { peer: Peer; contextTokens: number },
 ): Model {
   const lifetime = new AbortController();
 
@@ -124,7 +129,7 @@ export function sdkModel(
     try {
       signal.throwIfAborted();
       const response = await heard(
-        (source as LanguageModelV3).doStream({
+        source.doStream({
           prompt: tidyPrompt(prompt),
           ...(tools.length > 0 && { tools }),
           abortSignal: signal,

@@ -143,6 +143,7 @@ export class WebLlmModel implements Model {
       );
       while (!signal.aborted) {
         const step = await answered(engine.next());
+        if (signal.aborted) break;
         if ("text" in step) {
           verbatim += step.text;
           for (const part of parser.push(step.text)) emit(part);

@@ -1,0 +1,95 @@
+import { copyFileSync, mkdtempSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type * as XGrammar from "@mlc-ai/web-xgrammar";
+import fc from "fast-check";
+import { afterAll, expect, test } from "vitest";
+import { BASH } from "../../../tests/support/model-parts.ts";
+import { formatReply } from "../local/chat-format.ts";
+import { toolGrammar } from "./grammar.ts";
+
+// The package is CommonJS that declares itself an ES module.
+const require = createRequire(import.meta.url);
+const folder = mkdtempSync(join(tmpdir(), "xgrammar-"));
+copyFileSync(require.resolve("@mlc-ai/web-xgrammar"), join(folder, "index.cjs"));
+const xgrammar: typeof XGrammar = require(join(folder, "index.cjs"));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+async function accepts(inputSchema: object, reply: string): Promise<boolean> {
+  const grammar = await xgrammar.Grammar.fromStructuralTag(
+    toolGrammar([BASH, { type: "function", name: "t", inputSchema }]),
+  );
+  return xgrammar.Testings.isGrammarAcceptString(grammar, reply).finally(() => grammar.dispose());
+}
+
+const call = (input: unknown, name = "t") => formatReply("", [{ name, input }]);
+
+test("allows prose and well-formed calls, and nothing else after the tag", async () => {
+  const ls = call({ command: "ls" }, "bash");
+  for (const reply of ["Just <b>prose</b>, 你好.", `Looking.\n${ls}\n${ls}`, call({})])
+    expect(await accepts({}, reply)).toBe(true);
+  for (const reply of [
+    call({}, "rm"),
+    call({}, "bash"),
+    call({ command: 1 }, "bash"),
+    call({ command: "", more: 1 }, "bash"),
+    "<tool_call>ls",
+  ])
+    expect(await accepts({}, reply)).toBe(false);
+});
+
+const object = (name: string) => ({
+  type: "object",
+  properties: { [name]: { type: "integer" } },
+  required: [name],
+});
+
+test.each([
+  ["an empty enum", { type: "string", enum: [] }, "x", 1],
+  ["an enum", { enum: ["a", "中文", 2, null] }, "中文", "c"],
+  ["an enum that needs escapes", { type: "string", enum: ['a"b\\c\n'] }, 'a"b\\c\n', 1],
+  ["a lookahead", { type: "string", pattern: "^(?!x).*$" }, "a", 1],
+  ["a line break under maxLength", { type: "string", maxLength: 50 }, "a\nb", 1],
+  ["allOf", { allOf: [object("a"), object("b")] }, { a: 1, b: 2 }, { a: 1 }],
+  ["oneOf", { oneOf: [object("a"), { type: "null" }] }, null, { b: 1 }],
+  ["a list of types", { type: ["string", "null"] }, null, 1],
+  ["a dangling reference", { type: "array", items: { $ref: "#/$defs/gone" } }, [{ any: 1 }], "x"],
+  ["a recursive reference", { $ref: "#/$defs/tree" }, { kids: [{ kids: [] }] }, { kids: 1 }],
+  ["a free-form object", { type: "object" }, { any: [1, { b: "c" }] }, []],
+  ["a map", { type: "object", additionalProperties: { type: "string" } }, { k: "v" }, { k: 1 }],
+  ["odd names", object("a b-名"), { "a b-名": 1 }, {}],
+  ["a name with a quote", object('a"b'), { 'a"b': 1 }, 1],
+])("compiles %s", async (_, schema, good, bad) => {
+  const $defs = {
+    tree: { type: "object", properties: { kids: { type: "array", items: { $ref: "#/$defs/tree" } } } },
+  };
+  const root = { type: "object", properties: { value: schema }, required: ["value"], $defs };
+  expect([await accepts(root, call({ value: good })), await accepts(root, call({ value: bad }))]).toEqual([
+    true,
+    false,
+  ]);
+});
+
+test("compiles any schema at all", async () => {
+  const { schema } = fc.letrec((tie) => ({
+    child: fc.oneof({ maxDepth: 2 }, fc.boolean(), tie("schema")),
+    schema: fc.record(
+      {
+        type: fc.constantFrom("object", "array", "string", "integer", "file", ["null", "object"]),
+        properties: fc.dictionary(fc.string({ unit: "binary", maxLength: 3 }), tie("child"), { maxKeys: 2 }),
+        required: fc.array(fc.string({ maxLength: 2 }), { maxLength: 2 }),
+        items: tie("child"),
+        additionalProperties: tie("child"),
+        anyOf: fc.array(tie("child"), { maxLength: 2 }),
+        enum: fc.array(fc.jsonValue({ maxDepth: 1 }), { maxLength: 2 }),
+        $ref: fc.constantFrom("#", "#/items", "other.json"),
+      },
+      { requiredKeys: [] },
+    ),
+  }));
+  await fc.assert(
+    fc.asyncProperty(schema, (value) => accepts(value as object, "Hello")),
+    { seed: 1, numRuns: 150 },
+  );
+});

@@ -1,0 +1,148 @@
+import type { LanguageModelV3Prompt } from "@ai-sdk/provider";
+import { MLCEngine, prebuiltAppConfig } from "@mlc-ai/web-llm";
+import { afterEach, expect, test, vi } from "vitest";
+import { DEFAULT_LIMITS } from "../../src/core/limits.ts";
+import { localModels } from "../../src/models/index.ts";
+import { filesOf } from "../../src/models/webllm/catalogue.ts";
+import { WebLlmModel } from "../../src/models/webllm/model.ts";
+import {
+  ask,
+  assistantMessage,
+  BASH,
+  collect,
+  failureOf,
+  textOf,
+  user,
+} from "../../tests/support/model-parts.ts";
+import { ScriptedPipeline } from "../../tests/support/webllm-pipeline.ts";
+import { Engine } from "./webllm-engine.ts";
+
+const MB = 1024 * 1024;
+
+function stubGpu(features: string[], deviceMemory = 8) {
+  vi.stubGlobal("navigator", {
+    deviceMemory,
+    gpu: { requestAdapter: async () => ({ features: new Set(features) }) },
+  });
+}
+
+function setUp(
+  replies: (string | Error | Promise<string>)[],
+  { features = ["shader-f16"], limits = DEFAULT_LIMITS } = {},
+) {
+  stubGpu(features);
+  const pipeline = new ScriptedPipeline(replies);
+  const engines: MLCEngine[] = [];
+  const model = new WebLlmModel({ provider: "webllm", model: "Qwen3-1.7B-q4f16_1-MLC" }, limits, () => {
+    const mlc = pipeline.install(new MLCEngine());
+    engines.push(mlc);
+    return new Engine(mlc);
+  });
+  return { model, pipeline, engines };
+}
+
+afterEach(() => vi.unstubAllGlobals());
+
+test("runs a tool turn under a grammar, and prefills only what is new", async () => {
+  const call = (command: string) =>
+    `<tool_call>\n{"name": "bash", "arguments": {  "command":  "${command}" }}\n</tool_call>`;
+  const { model, pipeline } = setUp([`Looking. \n\n${call("ls")}\n${call("echo $$")}`, "Done."]);
+  const prompt: LanguageModelV3Prompt = [{ role: "system", content: "Be brief." }, user("List")];
+  const parts = await collect(model.stream({ prompt, tools: [BASH] }));
+  expect(parts.filter(({ type }) => type !== "text")).toMatchObject([
+    { type: "progress", phase: "download", fraction: 0.25, loadedBytes: 100 * MB, totalBytes: 400 * MB },
+    { type: "progress", phase: "load", fraction: 1 },
+    { name: "bash", input: '{"command":"ls"}' },
+    { name: "bash", input: '{"command":"echo $$"}' },
+    { reason: "tool-calls" },
+  ]);
+  expect(textOf(parts)).toBe("Looking.");
+  expect(pipeline.settings).toMatchObject({ response_format: { type: "structural_tag" }, max_tokens: 2048 });
+
+  prompt.push(...assistantMessage(parts, ["a.txt", "42"]));
+  expect(textOf(await collect(model.stream({ prompt, tools: [BASH] })))).toBe("Done.");
+  expect(pipeline.prefills[1]).toBe(
+    "<|im_start|>user\n<tool_response>\na.txt\n</tool_response>\n<tool_response>\n42\n</tool_response><|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n\n",
+  );
+});
+
+test("passes shell and LaTeX through unchanged, in every role", async () => {
+  const text = "$$x$$ $& $` $' {function_string} {user_message}";
+  const { model, pipeline } = setUp(["ok"]);
+  const prompt: LanguageModelV3Prompt = [
+    { role: "system", content: text },
+    user(text),
+    { role: "assistant", content: [{ type: "text", text }] },
+    user(text),
+  ];
+  await collect(model.stream({ prompt, tools: [] }));
+  expect(pipeline.prefills[0]?.split(text)).toHaveLength(5);
+});
+
+test("goes on after an overflow, with no reload", async () => {
+  const overflow = Object.assign(new Error("Prompt tokens exceed"), {
+    name: "ContextWindowSizeExceededError",
+  });
+  const { model, engines } = setUp([overflow, "ok"]);
+  expect(await failureOf(ask(model))).toMatchObject({ code: "model-context-overflow", contextTokens: 4096 });
+  expect([textOf(await collect(ask(model))), engines.length]).toEqual(["ok", 1]);
+});
+
+test("ends an endless reply at the cap", async () => {
+  const { model } = setUp([" ".repeat(10_000)]);
+  expect((await collect(ask(model))).at(-1)).toMatchObject({ reason: "length" });
+});
+
+test("stops in mid-reply, and serves waiting requests in turn", async () => {
+  const { model, pipeline, engines } = setUp(["word ".repeat(1000), "one", "two"]);
+  const stop = new AbortController();
+  await expect(async () => {
+    for await (const { type } of ask(model, stop.signal)) if (type === "text") stop.abort("stopped");
+  }).rejects.toBe("stopped");
+  const replies = await Promise.all([collect(ask(model)), collect(ask(model))]);
+  expect(replies.map((parts) => textOf(parts))).toEqual(["one", "two"]);
+  expect([pipeline.aborts, engines.length]).toEqual([1, 1]);
+});
+
+test("loads again after a lost device", async () => {
+  const { model, engines } = setUp(["ok"]);
+  await model.prepare();
+  await engines[0]?.unload();
+  expect(await failureOf(ask(model))).toMatchObject({ code: "model-crashed", retryable: true });
+  expect([textOf(await collect(ask(model))), engines.length]).toEqual(["ok", 2]);
+});
+
+test("notices an engine that no longer answers", async () => {
+  const { model } = setUp([new Promise(() => {})], { limits: { ...DEFAULT_LIMITS, modelSilenceMs: 20 } });
+  expect(await failureOf(ask(model))).toMatchObject({
+    code: "model-crashed",
+    message: expect.stringContaining("no longer answers"),
+  });
+});
+
+test("loads the f32 build on a GPU without shader-f16", async () => {
+  const { model, pipeline } = setUp([], { features: [] });
+  await model.prepare();
+  expect(pipeline.record?.model).toMatch(/Qwen3-1.7B-q4f32_1-MLC$/);
+});
+
+test.each([
+  [["shader-f16"], "q4f16"],
+  [[], "q4f32"],
+])("lists models as WebLLM knows them, with features %j", async (features, build) => {
+  stubGpu(features);
+  const { models } = await localModels();
+  expect(models.filter(({ recommended }) => recommended)).toMatchObject([
+    { id: `Qwen3-1.7B-${build}_1-MLC` },
+  ]);
+  for (const { id, memoryBytes } of models) {
+    const record = prebuiltAppConfig.model_list.find(({ model_id }) => model_id === id);
+    expect(record).toMatchObject(filesOf(id));
+    expect(memoryBytes / MB).toBe(Math.round(record?.vram_required_MB ?? 0));
+  }
+});
+
+test("recommends the smallest model to a device with little memory", async () => {
+  stubGpu([], 4);
+  expect((await localModels()).models.find(({ recommended }) => recommended)?.label).toBe("Qwen3 0.6B");
+});

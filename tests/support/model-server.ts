@@ -11,7 +11,7 @@ const WIRES = { openai, anthropic, google };
 export type Format = keyof typeof WIRES;
 export const FORMATS = Object.keys(WIRES) as Format[];
 
-export interface SeenRequest extends Chat {
+interface SeenRequest extends Chat {
   /** The text of the last message: the user's words, or a tool's output. */
   last: string;
   headers: IncomingHttpHeaders;
@@ -20,7 +20,7 @@ export interface SeenRequest extends Chat {
   closed: Promise<void>;
 }
 
-export interface ScriptedReply {
+interface ScriptedReply {
   text?: string;
   reasoning?: string;
   /** A string `input` is sent as it is, for arguments that are not JSON. */

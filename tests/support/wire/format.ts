@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 
-export interface SeenToolCall {
+interface SeenToolCall {
   id: string;
   name: string;
   input: unknown;
@@ -21,7 +21,7 @@ export interface Chat {
   tools: { name: string; description?: string; inputSchema: unknown }[];
 }
 
-export interface Answer {
+interface Answer {
   /** Streamed in small pieces. */
   text: string[];
   reasoning: string[];

@@ -26,6 +26,11 @@ export const DEFAULT_LIMITS = {
   /** A conversation's /workspace and /tmp together; a principal's own files have the same quota again. */
   workspaceBytes: 1024 * MB,
   workspaceFiles: 50_000,
+  requestsPerCommand: 1000,
+  /** Different origins, packages and tools that one command may ask for. */
+  approvalsPerCommand: 50,
+  /** The body of one reply to a script's request. */
+  responseBytes: 100 * MB,
 
   /** Model calls in one turn. */
   steps: 25,

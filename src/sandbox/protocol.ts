@@ -60,14 +60,37 @@ const fileChange = z.discriminatedUnion("kind", [
 ]);
 export type FileChange = z.infer<typeof fileChange>;
 
+/** The sandbox's own lazily loaded programs. */
+const programName = z.enum(["shell"]);
+export type ProgramName = z.infer<typeof programName>;
+
+const httpRequest = z.object({
+  kind: z.literal("http"),
+  url: z.string(),
+  method: z.string(),
+  headers: z.array(z.tuple([z.string(), z.string()])),
+  body: z.optional(bytes),
+});
+export type HttpRequest = z.infer<typeof httpRequest>;
+
+/** After redirects within the origin, and decoded, so without the headers that describe the transfer. */
+export interface HttpResponse {
+  url: string;
+  status: number;
+  statusText: string;
+  headers: [string, string][];
+  body: Uint8Array;
+}
+
 const request = z.discriminatedUnion("kind", [
-  /** One of the sandbox's own lazily loaded programs. */
-  z.object({ kind: z.literal("program"), name: z.enum(["shell"]) }),
+  z.object({ kind: z.literal("program"), name: programName }),
+  httpRequest,
 ]);
 export type Request = z.infer<typeof request>;
 
 export interface Replies {
   program: Blob;
+  http: HttpResponse;
 }
 
 const workerMessage = z.discriminatedUnion("type", [

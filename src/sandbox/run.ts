@@ -15,17 +15,20 @@ export interface Outcome {
   stderr: string;
 }
 
+export interface RunControl {
+  /** Aborts when the command ends. */
+  signal: AbortSignal;
+  /** The time limit stands still during this wait. */
+  untimed<T>(wait: Promise<T>): Promise<T>;
+}
+
 export interface RunOptions {
   timeoutMs: number;
   signal?: AbortSignal;
-  /** Answers the worker; `signal` aborts when the command ends. The time limit stands still during `untimed`. */
-  serve(
-    request: Request,
-    run: { signal: AbortSignal; untimed<T>(wait: Promise<T>): Promise<T> },
-  ): Promise<unknown>;
+  serve(request: Request, run: RunControl): Promise<unknown>;
 }
 
-export const ABORTED: Ending = { type: "killed", code: EXIT.aborted, reason: "The command was stopped." };
+const ABORTED: Ending = { type: "killed", code: EXIT.aborted, reason: "The command was stopped." };
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Never rejects, and always kills the worker. */

@@ -11,7 +11,8 @@ import type { FrameMode } from "./frame.ts";
 import { Grants, principalPrefix } from "./grants.ts";
 import { type Plan, planCommand } from "./plan.ts";
 import { WorkerPool } from "./pool.ts";
-import type { Exit, Job } from "./protocol.ts";
+import type { Exit, Job, ProgramName } from "./protocol.ts";
+import { CommandRequests } from "./requests.ts";
 import { EXIT, runJob } from "./run.ts";
 import { fetchAsset } from "./runtime-files.ts";
 import { buildVolume, type Volume } from "./volume.ts";
@@ -19,6 +20,8 @@ import { buildVolume, type Volume } from "./volume.ts";
 export interface SandboxSettings {
   /** How the frame loads. By default `srcdoc`, which works offline, and `src` where the page's CSP forbids that. */
   frame?: FrameMode;
+  /** For sites without CORS: a URL of your own, with `{url}` where the encoded address goes. */
+  relay?: string;
 }
 
 export interface SandboxOptions extends SandboxSettings {
@@ -73,8 +76,8 @@ export class Sandbox {
   /** Digests of packs from URLs that the user has let run. */
   readonly #approved = new Set<string>();
   readonly #ownFiles = new Map<string, Promise<FileTree>>();
+  readonly #programs = new Map<ProgramName, Promise<Blob>>();
   #pool: Promise<WorkerPool> | undefined;
-  #shell: Promise<Blob> | undefined;
 
   constructor(options: SandboxOptions) {
     this.#options = options;
@@ -141,6 +144,12 @@ export class Sandbox {
         ? secrets[principal.name]
         : {};
 
+    const { relay } = this.#options;
+    const requests = new CommandRequests(
+      { limits, grants, relay, loadProgram: (name) => this.#loadProgram(name) },
+      principal,
+    );
+
     for (const fetched = new Set<string>(); ; ) {
       mounts = await library.mounts();
       if (active && mounts.skills.get(active.skill.name)?.skill.digest !== active.skill.digest) {
@@ -174,7 +183,7 @@ export class Sandbox {
       const { ending, stdout, stderr } = await runJob(worker, job, {
         timeoutMs,
         signal,
-        serve: () => this.#loadShell(),
+        serve: (request, run) => requests.serve(request, run),
       });
       if (ending.type === "killed")
         return failure(ending.code, `${ending.reason} No file was changed.`, stdout, stderr);
@@ -188,6 +197,14 @@ export class Sandbox {
       }
       fetched.add(ending.path);
       await library.download(ending.path, signal);
+      if (requests.hadEffects) {
+        return failure(
+          EXIT.killed,
+          `${ending.path} had to be downloaded first. Run the command again.`,
+          stdout,
+          stderr,
+        );
+      }
     }
   }
 
@@ -282,15 +299,16 @@ export class Sandbox {
   #openPool(): Promise<WorkerPool> {
     const open = () => {
       this.#disposed.signal.throwIfAborted();
-      return WorkerPool.open(this.#options.frame, () => this.#loadShell());
+      return WorkerPool.open(this.#options.frame, () => this.#loadProgram("shell"));
     };
     this.#pool = this.#pool?.then((pool) => (pool.dead ? open() : pool), open) ?? open();
     return this.#pool;
   }
 
-  #loadShell(): Promise<Blob> {
-    const load = () => fetchAsset("shell", (response) => response.blob());
-    this.#shell = this.#shell?.catch(load) ?? load();
-    return this.#shell;
+  #loadProgram(name: ProgramName): Promise<Blob> {
+    const load = () => fetchAsset(name, (response) => response.blob());
+    const program = this.#programs.get(name)?.catch(load) ?? load();
+    this.#programs.set(name, program);
+    return program;
   }
 }

@@ -12,10 +12,14 @@ export function applyPatches(source: string, patches: readonly Patch[], what: st
 }
 
 /** Changes one file of a dependency, whose version is pinned, as it is bundled. */
-export function patchModule(fileEnding: string, patches: readonly Patch[]): Plugin {
+export function patchModule(
+  fileEnding: string,
+  patches: readonly Patch[],
+  then = (code: string) => code,
+): Plugin {
   return {
     name: `patch ${fileEnding}`,
     enforce: "pre",
-    transform: (code, id) => (id.endsWith(fileEnding) ? applyPatches(code, patches, fileEnding) : null),
+    transform: (code, id) => (id.endsWith(fileEnding) ? then(applyPatches(code, patches, fileEnding)) : null),
   };
 }

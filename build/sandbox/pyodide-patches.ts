@@ -16,7 +16,8 @@ const lazyLinking: Patch[] = [
        var fresh=[...new Set(Object.values(origExports))].filter(f=>typeof f=="function"&&!getFunctionAddress(f));
        var base=wasmTable.grow(fresh.length);
        for(var i=fresh.length;i--;)freeTableIndexes.push(base+i);
-       updateGOT(origExports)};`,
+       updateGOT(origExports);
+       for(var[n,e]of Object.entries(wasmExports))globalThis["_"+n]=Module["_"+n]??=typeof e=="function"?e:e.value>>>0};`,
   ],
   [
     "link before a library loads",
@@ -55,8 +56,27 @@ const noFetching: Patch = [
   '""',
 ];
 
-export const pyodidePatches = patchModule("pyodide/pyodide.asm.mjs", [
-  ...lazyLinking,
-  ...memoryLimit,
-  noFetching,
-]);
+/**
+ * Half of the glue code copies exports into variables that it never reads, and every worker would parse
+ * it. Only the JavaScript inside a shared library may want them, so they appear when one is linked.
+ */
+function dropUnreadExports(code: string): string {
+  const uses = new Map<string, number>();
+  for (const [name] of code.matchAll(/[\w$]+/g)) uses.set(name, (uses.get(name) ?? 0) + 1);
+  const unread = new Set<string>();
+  const assignment = /([\w$]+)=Module\["\1"\]=wasmExports\["[\w$]+"\](?:\.value>>>0)?;/g;
+  const trimmed = code.replace(assignment, (text, name: string) => {
+    // Three uses are its declaration and this assignment. Our own boot calls sbrk.
+    if (uses.get(name) !== 3 || name === "_sbrk") return text;
+    unread.add(name);
+    return "";
+  });
+  if (unread.size < 3000) throw new Error("Pyodide's glue code has changed; redo dropUnreadExports.");
+  return trimmed.replace(/,([\w$]+)(?=,)/g, (text, name: string) => (unread.has(name) ? "" : text));
+}
+
+export const pyodidePatches = patchModule(
+  "pyodide/pyodide.asm.mjs",
+  [...lazyLinking, ...memoryLimit, noFetching],
+  dropUnreadExports,
+);

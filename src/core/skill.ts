@@ -28,6 +28,8 @@ export interface Skill {
   modelInvocable: boolean;
   userInvocable: boolean;
   frontMatter: Record<string, unknown>;
+  /** The warnings about its SKILL.md, if there were any. */
+  diagnostics?: Diagnostic[];
 }
 
 export interface MountedSkill {

@@ -202,7 +202,7 @@ describe("a hosted folder", () => {
     });
     const store = new MemoryStore();
     const library = await open(store);
-    await library.install({ hosted: new URL(url) });
+    await library.install(url, { persist: false });
     return { dir, library, requests, store };
   }
 

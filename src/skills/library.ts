@@ -13,7 +13,7 @@ import { buildCatalogue, type Catalogue, type Layout, layOut, type Member } from
 import { HostedFolder } from "./hosted.ts";
 import { normalText, type Pack, type PackFiles } from "./pack.ts";
 import { Shelf } from "./shelf.ts";
-import { isHosted, readSource, type SkillSource, type SourceReading } from "./sources.ts";
+import { fromHost, isHosted, readSource, type SkillSource, type SourceReading } from "./sources.ts";
 
 export interface InstallOptions {
   signal?: AbortSignal;
@@ -72,7 +72,7 @@ export class SkillLibrary implements MountSource {
   async install(source: SkillSource, options: InstallOptions = {}): Promise<InstallResult> {
     const { onProgress, persist = true } = options;
     const signal = this.#signal(options.signal);
-    const reading = this.#read(source, signal, onProgress);
+    const reading = this.#read(source, persist, signal, onProgress);
     // Sources are read side by side but admitted in the order asked, so that names never depend on timing.
     reading.catch(() => {});
     return this.#changes.run(async () => {
@@ -169,11 +169,13 @@ export class SkillLibrary implements MountSource {
   }
 
   async #read(
-    source: SkillSource,
+    given: SkillSource,
+    persist: boolean,
     signal: AbortSignal,
     onProgress?: OnProgress,
   ): Promise<SourceReading & Pick<Files, "hosted">> {
     try {
+      const source = persist ? given : fromHost(given);
       if (isHosted(source)) return await HostedFolder.open(source.hosted, this.#limits, signal);
       return await readSource(source, { limits: this.#limits, signal, onProgress });
     } catch (error) {

@@ -45,7 +45,12 @@ function findSkills(
     const place = { path: joinPath(wrapper, file), folder: nameOf(joinPath(wrapper, path)), stem };
     try {
       const { fields, warnings } = parseSkillMd(item.bytes, place, limits);
-      found.set(path, { ...fields, path, mainFile: nameOf(file) });
+      found.set(path, {
+        ...fields,
+        path,
+        mainFile: nameOf(file),
+        ...(warnings.length > 0 && { diagnostics: warnings }),
+      });
       diagnostics.push(...warnings);
     } catch (error) {
       diagnostics.push(toDiagnostic(error, place.path));

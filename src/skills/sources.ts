@@ -36,6 +36,12 @@ export function isHosted(source: SkillSource): source is HostedSkills {
   return (source as Partial<HostedSkills> | undefined)?.hosted instanceof URL;
 }
 
+/** From the host alone, a URL that ends with a slash is short for a hosted folder. */
+export function fromHost(source: SkillSource): SkillSource {
+  const isUrl = typeof source === "string" || source instanceof URL;
+  return isUrl && String(source).endsWith("/") ? { hosted: toUrl(source) } : source;
+}
+
 function isFileData(data: unknown): data is FileData {
   return (
     typeof data === "string" ||

@@ -6,6 +6,7 @@ import { interpreterByEnding, interpreterByName, SKILLS, skillSuffixes } from ".
 import type { Job } from "../../src/sandbox/protocol.ts";
 import { FileSystem } from "./fs/file-system.ts";
 import { openLayers } from "./fs/layers.ts";
+import { LAUNCHERS } from "./launchers.ts";
 import type { Page } from "./page.ts";
 import { Pipe, type Process, print, type Write } from "./process.ts";
 import type { Programs } from "./programs.ts";
@@ -89,6 +90,8 @@ export class Kernel {
     if (interpreter === "python") return runPython(this, process);
     if (interpreter === "bash") return (await this.programs.shell()).runShell(this, process);
     const name = program.replace(/^(\/usr(\/local)?)?\/bin\//, "");
+    const launcher = LAUNCHERS.get(name);
+    if (launcher) return launcher(this, process);
     const isFile = name.includes("/") || (interpreterByEnding(name) && this.findScript(name, process.cwd));
     return isFile
       ? this.#runFile(process)

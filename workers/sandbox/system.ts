@@ -1,10 +1,12 @@
 /** The programs in /usr/bin. Python must see them without the shell being loaded, so they are listed here. */
+import { LAUNCHERS } from "./launchers.ts";
 import { SHELL_PROGRAMS } from "./shell/names.ts";
 
 export const PROGRAM_NAMES: ReadonlySet<string> = new Set([
   "python",
   "python3",
   "python3.14",
+  ...LAUNCHERS.keys(),
   ...SHELL_PROGRAMS,
 ]);
 

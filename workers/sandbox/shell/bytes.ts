@@ -9,3 +9,7 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 export const encode = (text: string): Uint8Array => encoder.encode(text);
 export const decode = (bytes: Uint8Array): string => decoder.decode(bytes);
+
+/** A script as an editor on Windows may have saved it, with a BOM and CRLF. */
+export const scriptText = (bytes: Uint8Array): string =>
+  new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");

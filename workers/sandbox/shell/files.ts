@@ -1,16 +1,27 @@
 /** The job's file system in the form that just-bash asks for. */
 import type { BufferEncoding, FileContent, FsStat, IFileSystem } from "just-bash/browser";
+import { messageOf } from "../../../src/core/errors.ts";
 import { isWithin, nameOf, parentOf, resolvePath } from "../../../src/files/paths.ts";
 import type { FileSystem } from "../fs/file-system.ts";
 import { FsError, type Inode } from "../fs/inode.ts";
 import type { Write } from "../process.ts";
 import { decode, encode, fromLatin1, toLatin1 } from "./bytes.ts";
+import { Input, type Stream } from "./streams.ts";
 
 type Encoding = BufferEncoding | { encoding?: BufferEncoding | null };
 
-export interface Device {
-  read(): Uint8Array;
-  write: Write;
+const REASONS: Record<string, string> = {
+  EACCES: "Permission denied",
+  EEXIST: "File exists",
+  EISDIR: "Is a directory",
+  ENOENT: "No such file or directory",
+  ENOTDIR: "Not a directory",
+};
+
+/** An error in the words of a Unix program. */
+export function explain(error: unknown): string {
+  const { code = "", path } = error as Partial<FsError>;
+  return REASONS[code] ? `${path}: ${REASONS[code]}` : messageOf(error);
 }
 
 function isBinary(options: Encoding | undefined): boolean {
@@ -33,9 +44,9 @@ function statOf({ kind, mode, size, mtime, id }: Inode): FsStat {
 
 export class ShellFiles implements IFileSystem {
   readonly #fs: FileSystem;
-  readonly #device: (path: string) => Device | undefined;
+  readonly #device: (path: string) => Stream | undefined;
 
-  constructor(fs: FileSystem, device: (path: string) => Device | undefined) {
+  constructor(fs: FileSystem, device: (path: string) => Stream | undefined) {
     this.#fs = fs;
     this.#device = device;
   }
@@ -45,14 +56,14 @@ export class ShellFiles implements IFileSystem {
     if (!path.includes("..")) return resolvePath(base, path);
     let result = "/";
     for (const part of this.#fs.redirect(path.startsWith("/") ? path : `${base}/${path}`).split("/"))
-      result = resolvePath(part === ".." ? (this.#find(result)?.path ?? result) : result, part);
+      result = resolvePath(part === ".." ? (this.find(result)?.path ?? result) : result, part);
     return result;
   }
 
   /** Creates the file if need be, and gives a function that adds to its end. */
   openForWriting(path: string, append: boolean): Write {
     const device = this.#device(path);
-    if (device) return device.write;
+    if (device?.write) return device.write;
     const link = this.#fs.find(path, false);
     const node = this.#fs.find(path);
     if (!node && link) return this.openForWriting(this.resolvePath(link.parent.path, link.target), append);
@@ -61,9 +72,17 @@ export class ShellFiles implements IFileSystem {
     return (data) => this.#fs.write(file, file.size, data);
   }
 
+  openForReading(path: string): Input {
+    const device = this.#device(path)?.input;
+    if (device) return device;
+    const node = this.#fs.resolve(path);
+    if (node.kind === "dir") throw new FsError("EISDIR", path);
+    return new Input(() => this.#fs.read(node).slice());
+  }
+
   /** A view that is valid until the file's next change. */
   read(path: string): Uint8Array {
-    return this.#device(path)?.read() ?? this.#fs.read(this.#fs.resolve(path));
+    return this.#device(path)?.input?.take() ?? this.#fs.read(this.#fs.resolve(path));
   }
 
   async readFile(path: string, options?: Encoding): Promise<string> {
@@ -87,7 +106,7 @@ export class ShellFiles implements IFileSystem {
   }
 
   async exists(path: string): Promise<boolean> {
-    return Boolean(this.#device(path) ?? this.#find(path));
+    return Boolean(this.#device(path) ?? this.find(path));
   }
 
   async stat(path: string): Promise<FsStat> {
@@ -137,7 +156,7 @@ export class ShellFiles implements IFileSystem {
       return this.chmod(to, source.permissions);
     }
     if (!options?.recursive) throw new FsError("EISDIR", from);
-    if (isWithin(source.path, `${this.#find(parentOf(to))?.path}/${nameOf(to)}`))
+    if (isWithin(source.path, `${this.find(parentOf(to))?.path}/${nameOf(to)}`))
       throw new FsError("EINVAL", to);
     await this.mkdir(to, options);
     for (const name of this.#fs.list(source)) {
@@ -207,7 +226,8 @@ export class ShellFiles implements IFileSystem {
     };
   }
 
-  #find(path: string): Inode | undefined {
+  /** Nothing, too, if the path runs through a file or a loop of links. */
+  find(path: string): Inode | undefined {
     try {
       return this.#fs.find(path);
     } catch (error) {

@@ -1,45 +1,85 @@
-import { Bash, defineCommand } from "just-bash/browser";
-import { quoteCommand } from "../../../src/core/exec.ts";
+/** The `bash` program. It is a bundle of its own, so `instanceof` fails on the kernel's classes here. */
+import { Bash, type CommandName, type Settings, type State } from "just-bash/browser";
+import { resolvePath } from "../../../src/files/paths.ts";
 import type { Kernel } from "../kernel.ts";
-import { type Process, print } from "../process.ts";
-import { decode, fromLatin1, toLatin1 } from "./bytes.ts";
+import type { Process } from "../process.ts";
+import { scriptText } from "./bytes.ts";
 import { ShellFiles } from "./files.ts";
+import { shellLimits } from "./limits.ts";
+import { BUNDLED_PROGRAMS } from "./names.ts";
+import { nextId, Shell } from "./shell.ts";
+import { Input } from "./streams.ts";
 
-export async function runShell(kernel: Kernel, process: Process): Promise<number> {
-  const fs = new ShellFiles(kernel.fs, (path) =>
-    path === "/dev/null" ? { read: () => new Uint8Array(), write() {} } : undefined,
+const EXPORTED_FUNCTION = /^BASH_FUNC_(.+)%%$/;
+
+function createShell(kernel: Kernel, { env, cwd, depth, stdin, stdout, stderr }: Process): Shell {
+  const variables = Object.entries(env).filter(([name]) => /^[A-Za-z_]\w*$/.test(name));
+  const { state, commands, limits } = new Bash({
+    fs: new ShellFiles(kernel.fs, () => undefined),
+    cwd,
+    env: { ...Object.fromEntries(variables), PWD: cwd },
+    commands: BUNDLED_PROGRAMS as CommandName[],
+    processInfo: { pid: nextId() },
+  }) as unknown as Settings & { state: State };
+  return new Shell(
+    { kernel, depth, commands, limits: shellLimits(limits, kernel.job.limits) },
+    { ...state, sourceStack: [] },
+    new Map([
+      [0, { input: new Input(stdin) }],
+      [1, { write: stdout }],
+      [2, { write: stderr }],
+    ]),
   );
-  const [, ...args] = process.argv;
-  const options: string[] = [];
-  while (/^-/.test(args[0] ?? "")) options.push(...args.splice(0, /o$/.test(args[0] ?? "") ? 2 : 1));
-  const inline = options.includes("-c");
-  const path = inline || !args[0] ? undefined : (kernel.findScript(args[0], process.cwd) ?? args[0]);
-  const source = inline ? (args.shift() ?? "") : decode(path ? fs.read(path) : process.stdin());
-  const program = (name: string) =>
-    defineCommand(name, async (rest, context) => {
-      const [stdout, stderr] = [kernel.pipe(), kernel.pipe()];
-      const exitCode = await kernel.run({
-        argv: name === ":file" ? rest : [name, ...rest],
-        env: { ...context.exportedEnv },
-        cwd: context.cwd,
-        stdin: () => fromLatin1(context.stdin as never),
-        stdout: stdout.write,
-        stderr: stderr.write,
-        depth: process.depth + 1,
-      });
-      return { stdout: toLatin1(stdout.bytes), stdoutKind: "bytes", stderr: decode(stderr.bytes), exitCode };
-    });
-  const bash = new Bash({
-    fs,
-    cwd: process.cwd,
-    env: { ...process.env, 0: path ?? "bash" },
-    defenseInDepth: false,
-    customCommands: ["python", "python3", "python3.14", "bash", "sh", ":file"].map(program),
+}
+
+/** Splits the shell's own options into the letters that say where the script is, and words for `set`. */
+function readInvocation([, ...operands]: string[]) {
+  const settings: string[] = [];
+  let letters = "";
+  while (/^[-+]/.test(operands[0] ?? "")) {
+    const option = operands.shift() as string;
+    if (option === "--" || option === "-") break;
+    if (option === "--version")
+      return { letters: "c", settings, operands: ['echo "GNU bash, version $BASH_VERSION"'] };
+    if (option.startsWith("--")) continue;
+    letters += option;
+    for (const letter of option.slice(1).replace(/[cils]/g, ""))
+      settings.push(option[0] + letter, ...(letter === "o" ? operands.splice(0, 1) : []));
+  }
+  return { letters, settings, operands };
+}
+
+export function runShell(kernel: Kernel, process: Process): Promise<number> {
+  return createShell(kernel, process).live(async (shell) => {
+    const { state, files } = shell;
+    const { letters, settings, operands } = readInvocation(process.argv);
+    let name = process.argv[0] ?? "bash";
+    let source: string;
+    if (letters.includes("c")) {
+      source = (operands.shift() ?? "").replaceAll("\r\n", "\n");
+      name = operands.shift() ?? name;
+    } else if (letters.includes("s") || operands.length === 0) source = scriptText(shell.input().take());
+    else {
+      const typed = operands.shift() as string;
+      const path = typed.startsWith("/dev/") ? typed : kernel.findScript(typed, process.cwd);
+      if (!path) {
+        shell.warn(`bash: ${typed}: No such file or directory\n`);
+        return 127;
+      }
+      // Where the file really lies, if that is elsewhere, so that `dirname "$0"` finds its neighbours.
+      name = path === resolvePath(process.cwd, typed) ? typed : path;
+      state.currentSource = name;
+      state.sourceStack = [name];
+      source = scriptText(files.read(path));
+    }
+    for (const [variable, definition] of Object.entries(process.env)) {
+      const exported = EXPORTED_FUNCTION.exec(variable)?.[1];
+      if (!exported) continue;
+      await shell.run(shell.parse(definition).statements);
+      shell.exportedFunctions.add(exported);
+    }
+    state.env.set("0", name);
+    if ((await shell.call("set", [...settings, "--", ...operands])) !== 0) return 2;
+    return shell.run(shell.parse(source).statements);
   });
-  const set = quoteCommand(["set", ...options.filter((option) => option !== "-c"), "--", ...args.slice(1)]);
-  const stdin = toLatin1(process.stdin());
-  const result = await bash.exec(`${set};${source}`, { rawScript: true, stdin, stdinKind: "bytes" });
-  print(process.stdout, result.stdout);
-  print(process.stderr, result.stderr);
-  return result.exitCode;
 }

@@ -1,4 +1,47 @@
-export const SHELL_PROGRAMS: string[] =
-  `echo cat printf ls mkdir mktemp rmdir touch rm cp mv ln chmod pwd readlink head tail wc stat grep fgrep egrep rg sed awk sort uniq comm cut paste tr rev nl fold expand unexpand strings split column join tee find basename dirname tree du env printenv alias unalias history xargs true false yes clear bash sh jq base64 diff date sleep timeout time seq expr md5sum sha1sum sha256sum file html-to-markdown help which tac hostname whoami od gzip gunzip zcat`.split(
-    /\s+/,
-  );
+/** What /usr/bin lists for the shell. Apart from the programs, so that Python sees them without loading any. */
+
+/** The commands of just-bash that work in a browser. */
+export const BUNDLED_PROGRAMS: string[] = `
+  awk base64 basename cat chmod clear column comm cp cut date diff dirname du echo egrep expand expr false
+  fgrep file find fold grep head hostname join jq ln ls mkdir mktemp mv nl od paste printf pwd readlink rev rg
+  rm rmdir sed seq sort split stat strings tac tail tee touch tr tree true unexpand uniq wc which whoami`
+  .trim()
+  .split(/\s+/);
+
+/** The keys of the table in programs/index.ts. */
+export const OWN_PROGRAMS = [
+  "bc",
+  "cmp",
+  "dd",
+  "env",
+  "flock",
+  "gunzip",
+  "gzip",
+  "head",
+  "id",
+  "md5sum",
+  "nohup",
+  "nproc",
+  "printenv",
+  "realpath",
+  "sha1sum",
+  "sha256sum",
+  "sha512sum",
+  "shasum",
+  "sleep",
+  "tar",
+  "test",
+  "timeout",
+  "tput",
+  "uname",
+  "unzip",
+  "uuidgen",
+  "xargs",
+  "xxd",
+  "yes",
+  "zcat",
+  "zip",
+  "zipinfo",
+] as const;
+
+export const SHELL_PROGRAMS: string[] = ["bash", "sh", ...BUNDLED_PROGRAMS, ...OWN_PROGRAMS];

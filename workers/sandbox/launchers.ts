@@ -1,0 +1,39 @@
+/** Programs that the kernel starts without the shell. A name added here appears in /usr/bin, for the shell and Python alike. */
+import { messageOf } from "../../src/core/errors.ts";
+import { resolvePath } from "../../src/files/paths.ts";
+import { interpreterByEnding } from "../../src/sandbox/layout.ts";
+import type { Kernel } from "./kernel.ts";
+import { type Process, print } from "./process.ts";
+import { parseOptions } from "./shell/options.ts";
+
+type Launcher = (kernel: Kernel, process: Process) => Promise<number> | number;
+
+const UV_OPTIONS = `+m|module s|script directory= w|with= with-requirements= with-editable= p|python= project=
+  extra= group= package= index= index-url= default-index= extra-index-url= exclude-newer= no-project no-sync
+  no-dev dev all-extras all-groups isolated active frozen locked offline no-config no-cache no-progress q|quiet v|verbose`;
+
+function uvRun(kernel: Kernel, process: Process, args: string[]): Promise<number> {
+  const { has, get, operands } = parseOptions(args, UV_OPTIONS);
+  const [program] = operands;
+  if (!program) throw new Error("name a script or a command to run");
+  const isScript = has("s") || program === "-" || interpreterByEnding(program) === "python";
+  const interpreter = has("m") ? ["python", "-m"] : isScript ? ["python"] : [];
+  const cwd = kernel.fs.resolve(resolvePath(process.cwd, get("directory") ?? ".")).path;
+  // One deeper, since a script whose shebang says `uv run` could otherwise start itself for ever.
+  return kernel.run({ ...process, argv: [...interpreter, ...operands], cwd, depth: process.depth + 1 });
+}
+
+/** There is one Python, so the options that choose an environment are dropped. */
+const uv: Launcher = (kernel, process) => {
+  try {
+    const [command, ...args] = parseOptions(process.argv.slice(1), UV_OPTIONS).operands;
+    if (command === "run") return uvRun(kernel, process, args);
+    if (command === "venv") return 0;
+    throw new Error("only `uv run` works in this sandbox");
+  } catch (error) {
+    print(process.stderr, `uv: ${messageOf(error)}\n`);
+    return 2;
+  }
+};
+
+export const LAUNCHERS: ReadonlyMap<string, Launcher> = new Map([["uv", uv]]);

@@ -1,0 +1,73 @@
+import { print, type Write } from "../../process.ts";
+import { runBundled } from "../bundled.ts";
+import { explain, type ShellFiles } from "../files.ts";
+import { type Options, parseOptions } from "../options.ts";
+import type { Shell } from "../shell.ts";
+import type { Input } from "../streams.ts";
+
+/** Gives its exit code. What it throws is printed after its name, and means 1. */
+export type Program = (call: Call) => number | Promise<number>;
+
+/** One run of a program that lives in the shell. */
+export class Call {
+  readonly shell: Shell;
+  readonly name: string;
+  readonly args: string[];
+  readonly files: ShellFiles;
+  readonly write: Write;
+
+  constructor(shell: Shell, name: string, args: string[]) {
+    this.shell = shell;
+    this.name = name;
+    this.args = args;
+    this.files = shell.files;
+    this.write = shell.output();
+  }
+
+  options(spec: string): Options {
+    return parseOptions(this.args, spec);
+  }
+
+  /** Hands over to just-bash's command of the same name. */
+  runBundled(args = this.args): Promise<number> {
+    return runBundled(this.shell, this.name, args);
+  }
+
+  path(typed: string): string {
+    return this.files.resolvePath(this.shell.state.cwd, typed);
+  }
+
+  /** `-` is standard input. */
+  input(typed = "-"): Input {
+    return typed === "-" ? this.shell.input() : this.files.openForReading(this.path(typed));
+  }
+
+  /** `-` is standard output. */
+  output(typed = "-"): Write {
+    return typed === "-" ? this.write : this.files.openForWriting(this.path(typed), false);
+  }
+
+  /** Prints lines, and gives the exit code for success. */
+  say(...lines: string[]): number {
+    print(this.write, lines.map((line) => `${line}\n`).join(""));
+    return 0;
+  }
+
+  warn(message: string): void {
+    this.shell.warn(`${this.name}: ${message}\n`);
+  }
+
+  /** Works on each operand, or on `-` if there is none, and goes on after one that fails. */
+  async each(operands: string[], work: (typed: string) => unknown): Promise<number> {
+    let code = 0;
+    for (const typed of operands.length > 0 ? operands : ["-"]) {
+      try {
+        await work(typed);
+      } catch (error) {
+        this.warn(explain(error).replace(this.path(typed), () => typed));
+        code = 1;
+      }
+    }
+    return code;
+  }
+}

@@ -1,9 +1,18 @@
+import type { LoadProgress } from "./model.ts";
+
+/** A package that a command waits for. `download` fetches it and `load` prepares it; each runs from 0 to 1. */
+export interface PackageProgress extends LoadProgress {
+  /** Its name and version. */
+  package: string;
+}
+
 export interface ExecOptions {
   /** The active skill: its scripts and samples resolve by relative path. */
   skill?: string;
   stdin?: string | Uint8Array;
   timeoutMs?: number;
   signal?: AbortSignal;
+  onProgress?(progress: PackageProgress): void;
 }
 
 export interface ExecResult {

@@ -31,6 +31,8 @@ export const DEFAULT_LIMITS = {
   approvalsPerCommand: 50,
   /** The body of one reply to a script's request. */
   responseBytes: 100 * MB,
+  /** One wheel or npm package, as it is downloaded. */
+  packageBytes: 200 * MB,
 
   /** Model calls in one turn. */
   steps: 25,

@@ -25,6 +25,12 @@ export interface Boot {
   snapshot?: ArrayBuffer;
 }
 
+/** A package's files, for `FileSystem.mount`. */
+export interface UnpackedPackage extends Volume {
+  /** The names in its top folder. */
+  top: string[];
+}
+
 export interface Job {
   /** One program with its arguments, or a line for the shell. */
   command: string[] | string;

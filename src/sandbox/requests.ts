@@ -1,12 +1,15 @@
 /** Answers what one command asks of the page, under its principal's rights. */
 import { SkilltabError } from "../core/errors.ts";
-import type { ApprovalRequest, Principal } from "../core/exec.ts";
+import type { ApprovalRequest, ExecOptions, Principal } from "../core/exec.ts";
 import type { Limits } from "../core/limits.ts";
+import type { Store } from "../storage/store.ts";
 import type { Grants } from "./grants.ts";
+import type { PackageAccess } from "./packages/access.ts";
 import type { HttpRequest, HttpResponse, ProgramName, Request } from "./protocol.ts";
 import type { RunControl } from "./run.ts";
 
-export interface Services {
+export interface Services extends Pick<ExecOptions, "onProgress"> {
+  store: Store;
   limits: Limits;
   grants: Grants;
   relay?: string;
@@ -51,6 +54,23 @@ export class CommandRequests {
       this.#answers.set(key, answer);
     }
     return answer;
+  }
+
+  /** For an installer. Wrap its work in `run.untimed`. */
+  async packageAccess(run: RunControl): Promise<PackageAccess> {
+    const { store, limits, onProgress } = this.#services;
+    const { PackageCache } = await import("./packages/cache.ts");
+    return {
+      cache: new PackageCache(store, limits),
+      limits,
+      principal: this.#principal,
+      signal: run.signal,
+      onProgress,
+      approve: async (name) => {
+        if (await this.#allowed("package", name, run)) return;
+        throw new SkilltabError("package-denied", `Installing the package ${name} was not allowed.`);
+      },
+    };
   }
 
   async #http(request: HttpRequest, run: RunControl): Promise<HttpResponse> {

@@ -126,7 +126,8 @@ export class Sandbox {
     const { limits, secrets } = this.#options;
     const { workspace, loaded } = context;
     const library = await this.#options.library;
-    const grants = new Grants(await this.#options.store, this.#options.approve);
+    const store = await this.#options.store;
+    const grants = new Grants(store, this.#options.approve);
     let mounts = await library.mounts();
     const named = options.skill === undefined ? undefined : mounts.skills.get(options.skill);
     if (options.skill !== undefined && !named)
@@ -146,7 +147,14 @@ export class Sandbox {
 
     const { relay } = this.#options;
     const requests = new CommandRequests(
-      { limits, grants, relay, loadProgram: (name) => this.#loadProgram(name) },
+      {
+        store,
+        limits,
+        grants,
+        relay,
+        onProgress: options.onProgress,
+        loadProgram: (name) => this.#loadProgram(name),
+      },
       principal,
     );
 

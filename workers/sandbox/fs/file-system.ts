@@ -2,7 +2,7 @@
 import { formatBytes } from "../../../src/core/limits.ts";
 import { isWithin, WORKSPACE } from "../../../src/files/paths.ts";
 import { areaOf } from "../../../src/sandbox/layout.ts";
-import type { FileChange, Job } from "../../../src/sandbox/protocol.ts";
+import type { FileChange, Job, UnpackedPackage } from "../../../src/sandbox/protocol.ts";
 import { FsError, Inode } from "./inode.ts";
 import { joinPath, type Layers } from "./layers.ts";
 
@@ -40,6 +40,21 @@ export class FileSystem {
     if (node && found) node.lazy = found.kind === "dir";
     dir.children.set(name, node);
     return node;
+  }
+
+  /**
+   * Shows a package's files in the folder `at`, which must lie outside the writable areas. They take the
+   * place of those mounted there under the same `id`.
+   */
+  mount(at: string, id: string, unpacked: UnpackedPackage | undefined): void {
+    this.layers.packages.set(at, id, unpacked);
+    let dir: Inode | undefined = this.root;
+    for (const name of at.split("/").filter(Boolean)) {
+      const next: Inode | undefined = dir?.children.get(name);
+      if (!next) dir?.children.delete(name);
+      dir = next;
+    }
+    dir?.children.clear();
   }
 
   /** Sorted. The skill's files show only inside a folder that is itself the skill's. */

@@ -3,6 +3,7 @@ import { isWithin, parentOf, WORKSPACE } from "../../../src/files/paths.ts";
 import { areaOf, HOME, SKILLS } from "../../../src/sandbox/layout.ts";
 import type { Job } from "../../../src/sandbox/protocol.ts";
 import { type Volume, type VolumeEntry, VolumeReader } from "../../../src/sandbox/volume.ts";
+import { PackageMounts } from "./packages.ts";
 
 export type Found =
   | { kind: "dir" }
@@ -20,6 +21,7 @@ export interface Layers {
   names(dir: string): string[];
   /** Names that were looked for in /usr/bin in vain. */
   missingPrograms: Set<string>;
+  packages: PackageMounts;
 }
 
 const BIN = "/usr/bin";
@@ -63,6 +65,7 @@ export function openLayers(
   const library = readerOf(volumes.library);
   const hiddenPaths = new Set(hidden);
   const missingPrograms = new Set<string>();
+  const packages = new PackageMounts();
 
   const readersOf = (dir: string): VolumeReader[] => {
     const area = areaOf(dir);
@@ -84,6 +87,7 @@ export function openLayers(
 
   return {
     missingPrograms,
+    packages,
     get(dir, name) {
       if (dir === BIN) {
         // Python itself looks here for files such as Modules and pyvenv.cfg.
@@ -97,11 +101,15 @@ export function openLayers(
         if (entry) return found(entry, reader, path);
       }
       const fixed = SKELETON[dir];
-      return fixed && Object.hasOwn(fixed, name) ? fixed[name] : undefined;
+      return fixed && Object.hasOwn(fixed, name) ? fixed[name] : packages.get(dir, name, path);
     },
     names: (dir) =>
       dir === BIN
         ? [...programs]
-        : [...Object.keys(SKELETON[dir] ?? {}), ...readersOf(dir).flatMap((reader) => reader.names(dir))],
+        : [
+            ...Object.keys(SKELETON[dir] ?? {}),
+            ...readersOf(dir).flatMap((reader) => reader.names(dir)),
+            ...packages.names(dir),
+          ],
   };
 }

@@ -1,8 +1,10 @@
 import matter from "gray-matter";
-import { type Document, isAlias, isMap, isNode, isScalar, parseDocument, visit } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, Lexer, Parser, parseDocument, visit } from "yaml";
 import { messageOf } from "../core/errors.ts";
 import { formatBytes } from "../core/limits.ts";
 import { Refusal } from "../files/archives/refusal.ts";
+
+const MAX_DEPTH = 64;
 
 export interface FrontMatter {
   data: Record<string, unknown>;
@@ -32,14 +34,28 @@ function invalid(cause: string): Refusal {
   return new Refusal("front-matter-invalid", `The front matter cannot be read: ${cause}`);
 }
 
+/** `yaml` builds a document by recursion, and V8 can end the whole process when the stack is nearly full. */
+function checkDepth(source: string): void {
+  // Each level takes one of these characters, so most front matter needs no second pass.
+  if (source.split(/[[{:?-]/, MAX_DEPTH).length < MAX_DEPTH) return;
+  const parser = new Parser();
+  for (const token of new Lexer().lex(source)) {
+    Array.from(parser.next(token));
+    if (parser.stack.length > MAX_DEPTH) throw invalid(`it is nested more than ${MAX_DEPTH} levels deep.`);
+  }
+}
+
 function parseYaml(source: string): Document {
+  checkDepth(source);
   return parseDocument(source, { uniqueKeys: false, merge: true, prettyErrors: false, logLevel: "error" });
 }
 
 function isMapping(document: Document): boolean {
   if (document.errors.length > 0 || !isMap(document.contents)) return false;
   // To YAML, *emphasis* is an alias of nothing.
-  return document.contents.items.every(({ value }) => !isAlias(value) || value.resolve(document));
+  const anchors = new Set<string | undefined>();
+  visit(document, { Value: (_, node) => void anchors.add(node.anchor) });
+  return document.contents.items.every(({ value }) => !isAlias(value) || anchors.has(value.source));
 }
 
 function isUnclosed(value: string): boolean {

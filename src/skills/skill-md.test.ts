@@ -108,6 +108,8 @@ test.each<[string | Uint8Array, string]>([
   [`Here is your skill:\n${CLEAN}`, "front-matter-invalid"],
   [`---\na: ${"x".repeat(70_000)}\n---`, "too-large"],
   [Uint8Array.of(0xff, 0xfe, 0x2d, 0), "not-utf8"],
+  [`---\na: ${"[".repeat(30_000)}${"]".repeat(30_000)}\n---\nBody`, "front-matter-invalid"],
+  [`---\na:\n  ${"- ".repeat(30_000)}x\n---\nBody`, "front-matter-invalid"],
   ["", "skill-empty"],
 ])("refusal %#", (text, code) => {
   expect(() => parse(text)).toThrow(expect.objectContaining({ code }));

@@ -2,7 +2,7 @@ import { gzipSync, type Zippable, zipSync } from "fflate";
 import { packTar } from "modern-tar";
 
 /** Text, bytes, a symbolic link or an executable script. */
-export type Content = string | Uint8Array | { link: string } | { script: string };
+type Content = string | Uint8Array | { link: string } | { script: string };
 export type Files = Record<string, Content>;
 
 const UNIX = 3;

@@ -11,7 +11,7 @@ export type Item =
 /** What an archive or folder holds, by checked relative path. */
 export type Items = Map<string, Item>;
 
-export interface Progress {
+interface Progress {
   done: number;
   total: number;
 }

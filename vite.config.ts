@@ -1,11 +1,17 @@
-import { defineConfig } from "vite";
+import { defineConfig, type Plugin } from "vite";
 import { sandboxAssets } from "./build/sandbox/assets.ts";
 import { skillsIndex } from "./build/skills-index.ts";
 
+/** We give gray-matter our own YAML engine; its built-in ones bring `eval` and a second parser. */
+const grayMatterWithoutEngines: Plugin = {
+  name: "gray-matter-without-engines",
+  load: (id) => (id.endsWith("gray-matter/lib/engines.js") ? "module.exports = {};" : null),
+};
+
 export default defineConfig({
   base: "./",
-  plugins: [sandboxAssets(), skillsIndex()],
-  worker: { format: "es" },
+  plugins: [sandboxAssets(), skillsIndex(), grayMatterWithoutEngines],
+  worker: { format: "es", plugins: () => [grayMatterWithoutEngines] },
   server: { host: "127.0.0.1" },
   preview: { host: "127.0.0.1" },
   build: {

@@ -1,3 +1,4 @@
+import { abortable } from "../core/abort.ts";
 import {
   type FinishReason,
   type Model,
@@ -5,7 +6,6 @@ import {
   type ModelPart,
   type ModelRequest,
 } from "../core/model.ts";
-import { abortable } from "./abort.ts";
 import type { Turn } from "./turn.ts";
 
 const FIRST_RETRY_MS = 1000;

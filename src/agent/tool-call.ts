@@ -1,9 +1,9 @@
 import { type Schema, Validator } from "@cfworker/json-schema";
+import { abortable } from "../core/abort.ts";
 import { messageOf } from "../core/errors.ts";
 import type { ToolCallEvent, ToolResultEvent } from "../core/events.ts";
 import type { Tool, ToolContext, ToolResult } from "../core/tool.ts";
 import { cutMiddle, fits } from "../routing/tokens.ts";
-import { abortable } from "./abort.ts";
 import type { RawCall } from "./model-call.ts";
 
 const MOST_PROBLEMS_NAMED = 5;

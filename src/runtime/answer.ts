@@ -1,7 +1,7 @@
-import { abortable } from "../agent/abort.ts";
 import { runLoop } from "../agent/loop.ts";
 import { systemPrompt } from "../agent/system-prompt.ts";
 import type { Turn } from "../agent/turn.ts";
+import { abortable } from "../core/abort.ts";
 import type { DoneReason } from "../core/events.ts";
 import { conversationPrefix } from "../files/workspace.ts";
 import { catalogueOf } from "../routing/catalogue.ts";

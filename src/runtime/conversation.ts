@@ -1,7 +1,7 @@
-import { AbortableQueue, abortable } from "../agent/abort.ts";
 import { attach, entriesOf } from "../agent/attachments.ts";
 import { afterEvent, EventLog, loadedSkills } from "../agent/event-log.ts";
 import { streamEvents, Turn } from "../agent/turn.ts";
+import { AbortableQueue, abortable } from "../core/abort.ts";
 import { SkilltabError } from "../core/errors.ts";
 import type { AgentEvent } from "../core/events.ts";
 import type { ExecOptions, ExecResult } from "../core/exec.ts";

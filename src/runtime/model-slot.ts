@@ -1,4 +1,4 @@
-import { abortable } from "../agent/abort.ts";
+import { abortable } from "../core/abort.ts";
 import { SkilltabError } from "../core/errors.ts";
 import type { Limits } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";

@@ -1,4 +1,3 @@
-import { SkilltabError } from "../core/errors.ts";
 import { type Frame, type FrameMode, openFrame } from "./frame.ts";
 import {
   type Boot,
@@ -76,10 +75,10 @@ export class WorkerPool {
     return pool;
   }
 
+  /** The worker has a `failure` if it, or the whole frame, died before it was ready. */
   async take(): Promise<SandboxWorker> {
+    this.#watch();
     if (this.#spares.length === 0) await this.#makeSnapshot();
-    if (this.dead)
-      throw new SkilltabError("sandbox-unavailable", "The sandbox has stopped. Run the command again.");
     const worker = this.#spares.shift() ?? this.#spawn("command");
     this.#watch();
     await worker.booted;
@@ -112,7 +111,6 @@ export class WorkerPool {
         maker.kill();
         resolve();
       };
-      if (this.dead) resolve();
     });
     return this.#snapshot;
   }
@@ -150,6 +148,7 @@ export class WorkerPool {
     port.onmessage = ({ data }) => listener(parseWorkerMessage(data));
     port.onmessageerror = () => listener(parseWorkerMessage(undefined));
     this.#tell({ type: "spawn", id, role }, [port2]);
+    if (this.dead) queueMicrotask(() => listener({ type: "killed", reason: "The sandbox has stopped." }));
     return worker;
   }
 

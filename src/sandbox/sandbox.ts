@@ -1,3 +1,4 @@
+import { abortable } from "../core/abort.ts";
 import { messageOf, SkilltabError } from "../core/errors.ts";
 import type { ApprovalRequest, Approve, ExecOptions, ExecResult, Principal } from "../core/exec.ts";
 import type { Limits } from "../core/limits.ts";
@@ -10,7 +11,7 @@ import { sortChanges } from "./changes.ts";
 import type { FrameMode } from "./frame.ts";
 import { Grants, principalPrefix } from "./grants.ts";
 import { type Plan, planCommand } from "./plan.ts";
-import { WorkerPool } from "./pool.ts";
+import { type SandboxWorker, WorkerPool } from "./pool.ts";
 import type { Exit, Job, ProgramName } from "./protocol.ts";
 import { CommandRequests } from "./requests.ts";
 import { EXIT, runJob } from "./run.ts";
@@ -56,15 +57,6 @@ function failure(exitCode: number, reason: string, stdout = "", stderr = ""): Ex
 
 function withNote(stderr: string, note: string): string {
   return `${stderr}${stderr === "" || stderr.endsWith("\n") ? "" : "\n"}skilltab: ${note}\n`;
-}
-
-function untilAborted<T>(wait: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort, { once: true });
-    wait.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }
 
 /** Runs commands, each in a fresh worker inside the opaque-origin frame. */
@@ -135,7 +127,7 @@ export class Sandbox {
 
     const plan = planCommand(commandLine, { mounts, named, loaded, files: workspace.tree.entries });
     const { active } = plan;
-    const hidden = await untilAborted(this.#hiddenFolders(mounts, plan, grants), signal);
+    const hidden = await abortable(this.#hiddenFolders(mounts, plan, grants), signal);
     if (active) await library.download(active.realDir, signal);
     const principal: Principal =
       plan.asSkill && active ? principalOf(active) : { kind: "conversation", id: workspace.conversationId };
@@ -182,8 +174,8 @@ export class Sandbox {
         room: workspace.tree.room,
         limits,
       };
-      const taking = this.#openPool().then((pool) => pool.take());
-      const worker = await untilAborted(taking, signal).catch((error) => {
+      const taking = this.#takeWorker();
+      const worker = await abortable(taking, signal).catch((error) => {
         void Promise.allSettled([taking.then((unused) => unused.kill())]);
         throw error;
       });
@@ -253,7 +245,7 @@ export class Sandbox {
     const request = (skill: MountedSkill): ApprovalRequest => ({
       kind: "run",
       principal: principalOf(skill),
-      target: skill.skill.name,
+      target: skill.skill.source ?? skill.skill.name,
     });
     let waiting = this.#unapproved.get(mounts);
     if (!waiting) {
@@ -301,6 +293,14 @@ export class Sandbox {
       this.#volumes.set(source, built);
     }
     return built.volume;
+  }
+
+  /** A spare that died while it waited is no fault of this command, which gets another. */
+  async #takeWorker(): Promise<SandboxWorker> {
+    const worker = await (await this.#openPool()).take();
+    if (!worker.failure) return worker;
+    worker.kill();
+    return (await this.#openPool()).take();
   }
 
   /** A frame that crashed or never started is replaced. */

@@ -4,11 +4,12 @@ import {
   type LanguageModelV3,
   type LanguageModelV3StreamPart,
 } from "@ai-sdk/provider";
+import { abortable } from "../../core/abort.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Limits } from "../../core/limits.ts";
 import { type Model, ModelError, type ModelPart, type ModelRequest } from "../../core/model.ts";
 import type { SdkLanguageModel } from "../config.ts";
-import { unlessAborted, watched } from "../watchdog.ts";
+import { watched } from "../watchdog.ts";
 import { cutError, type Peer, quote, refusalError } from "./failures.ts";
 import { tidyPrompt } from "./tidy-prompt.ts";
 
@@ -116,7 +117,7 @@ export function sdkModel(
     const request = new AbortController();
     const signal = AbortSignal.any([request.signal, lifetime.signal, ...(stop ? [stop] : [])]);
     const heard = <T>(work: PromiseLike<T>) =>
-      watched(unlessAborted(work, signal), limits.modelSilenceMs, () =>
+      watched(abortable(work, signal), limits.modelSilenceMs, () =>
         request.abort(
           new ModelError(
             "model-silent",

@@ -1,3 +1,4 @@
+import { abortable } from "../../core/abort.ts";
 import type { Limits } from "../../core/limits.ts";
 import {
   type LoadProgress,
@@ -12,7 +13,7 @@ import type { WebLlmConfig } from "../config.ts";
 import { formatChat } from "../local/chat-format.ts";
 import { ReplyParser } from "../local/reply-parser.ts";
 import { VerbatimHistory } from "../local/verbatim-history.ts";
-import { unlessAborted, watched } from "../watchdog.ts";
+import { watched } from "../watchdog.ts";
 import { findGpu, NO_WEBGPU } from "./catalogue.ts";
 import { crashError, loadError, replyError } from "./failures.ts";
 import { toolGrammar } from "./grammar.ts";
@@ -83,7 +84,7 @@ export class WebLlmModel implements Model {
     const signal = AbortSignal.any([this.#lifetime.signal, ...(caller.signal ? [caller.signal] : [])]);
     this.#listeners.add(caller);
     try {
-      await unlessAborted(
+      await abortable(
         this.#queue.run(async () => job(await this.#load(signal), signal)),
         signal,
       );
@@ -107,7 +108,7 @@ export class WebLlmModel implements Model {
           if (!life.signal.aborted) for (const { onProgress } of this.#listeners) onProgress?.(progress);
         },
       );
-      await unlessAborted(loading, AbortSignal.any([signal, life.signal]));
+      await abortable(loading, AbortSignal.any([signal, life.signal]));
       this.#running = { engine, life };
       return this.#running;
     } catch (error) {
@@ -125,7 +126,7 @@ export class WebLlmModel implements Model {
   ) {
     // A worker that the browser kills raises no event.
     const answered = <T>(call: Promise<T>) =>
-      watched(unlessAborted(call, life.signal), this.#limits.modelSilenceMs, () =>
+      watched(abortable(call, life.signal), this.#limits.modelSilenceMs, () =>
         life.abort(crashError("it no longer answers")),
       );
     const chat = formatChat(prompt, tools);

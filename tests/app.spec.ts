@@ -86,7 +86,11 @@ test("sorts what is dropped into skills and attachments", async ({ app, page }) 
   await app.pick("Add skill", {
     "mixed.zip": zip({ "good/SKILL.md": skillMd("good"), "bad/SKILL.md": "---js\n({})\n---\n" }),
   });
-  await expect(app.panel).toContainText(/Error\s*bad\/SKILL\.md/);
+  await expect(app.panel).toContainText(/bad\/SKILL\.md\s*Error/);
+  await app.drop({ "odd/SKILL.md": skillMd("Odd Name") });
+  await expect(page.getByText("Installed odd-name.")).toBeVisible();
+  await page.reload();
+  await expect(app.panel).toContainText(/odd-name\s*Warning/);
   await app.panel.getByText("The good skill.").click();
   await app.button("Remove good").click();
   await app.button("Remove").click();
@@ -176,7 +180,7 @@ test("with WebGPU, a local model is the default and waits for a click", async ({
   await app.open();
   await app.ask("Hello");
   await expect(page.getByRole("radio", { name: "On this device" })).toBeChecked();
-  await expect(app.button(/^Download [\d.]+ [MG]B and use$/)).toBeVisible();
+  await expect(app.button(/^Download about [\d.]+ [MG]B and use$/)).toBeVisible();
   await app.expectAccessible();
 });
 

@@ -3,11 +3,12 @@ import { Dialog } from "./parts/dialog.tsx";
 
 /** The refusal comes first and so has the focus: a key pressed while typing never grants anything. */
 export function ApprovalDialog() {
-  const { t, approvals } = useUi();
+  const { t, approvals, library } = useUi();
   const pending = approvals.pending.value[0];
   if (!pending) return null;
   const { kind, principal, target } = pending.request;
   const who = principal.kind === "skill" ? t.theSkill(principal.name) : t.theConversation;
+  const source = kind === "run" && library.skills.value.find(({ id }) => id === principal.id)?.source;
   const choices = [
     ["deny", t.deny],
     ["always", t.allowAlways],
@@ -16,7 +17,7 @@ export function ApprovalDialog() {
   return (
     <Dialog key={pending} label={t.approvalTitles[kind]} onClose={() => pending.answer("deny")}>
       <p>{t.approvalAsks[kind](who)}</p>
-      <code class="target">{target}</code>
+      <code class="target">{source || target}</code>
       <p class="hint">{t.approvalRisks[kind]}</p>
       <div class="actions">
         {choices.map(([approval, label]) => (

@@ -72,7 +72,9 @@ export function Composer({ chat }: { chat: Chat }) {
           icon={running ? "stop" : "send"}
           label={running ? t.stop : t.send}
           disabled={!running && !sendable}
-          onClick={() => {
+          onClick={(event) => {
+            // A double click on Send must not stop what it started.
+            if (event.detail > 1) return;
             chat.stop();
             send();
           }}

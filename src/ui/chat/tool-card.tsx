@@ -38,7 +38,8 @@ export function ToolCard({ part: { call, result: outcome }, live }: { part: Tool
   const result = outcome.value;
   const fields = fieldsOf(call.input);
   const byName = new Map(fields);
-  const subject = SUBJECTS.map((name) => byName.get(name)).find(Boolean) ?? "";
+  const { args } = Object(call.input);
+  const subject = [SUBJECTS.map((name) => byName.get(name)).find(Boolean), args].flat().join(" ");
   const state = result ? (result.isError ? "failed" : "succeeded") : live ? "running" : "unfinished";
   const status = (
     <>

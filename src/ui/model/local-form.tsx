@@ -34,7 +34,7 @@ export function LocalForm({ onDone }: { onDone(): void }) {
               <span class="meta">{cached ? t.downloaded : formatBytes(downloadBytes)}</span>
             </strong>
             <span class="hint">
-              {hint} {t.needsMemory(formatBytes(memoryBytes))}
+              {t.localHints[label] ?? hint} {t.needsMemory(formatBytes(memoryBytes))}
             </span>
           </label>
         ))}

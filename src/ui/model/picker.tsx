@@ -7,7 +7,8 @@ import { RemoteForm } from "./remote-form.tsx";
 
 export function ModelButton() {
   const { t, models, pickerOpen } = useUi();
-  const active = models.active.value;
+  const loading = models.loading.value;
+  const active = loading ? { local: loading.model.id } : models.active.value;
   return (
     <button
       type="button"

@@ -27,7 +27,7 @@ export function FileList() {
             <span class="meta">{formatBytes(size)}</span>
           </button>
           <DeleteButton
-            label={t.deleteNamed(path)}
+            name={path}
             warning={t.deleteFileWarning}
             verb={t.delete}
             onConfirm={() => chat.removeFile(path)}

@@ -26,7 +26,7 @@ export function Sidebar({ onClose }: { onClose?: () => void }) {
         {t.newChat}
       </button>
       <div class="sidebar-list">
-        {conversations.length === 0 && <p class="hint">{t.noConversations}</p>}
+        {conversations.length === 0 && !ui.storageError && <p class="hint">{t.noConversations}</p>}
         <Paged class="rows" items={conversations} first={50}>
           {(info) => <Row key={info.id} info={info} />}
         </Paged>
@@ -75,7 +75,7 @@ function Row({ info: { id, title } }: { info: ConversationInfo }) {
       <div class="row-actions">
         <IconButton icon="pencil" label={t.renameNamed(title)} onClick={() => (renaming.value = true)} />
         <DeleteButton
-          label={t.deleteNamed(title)}
+          name={title}
           warning={t.deleteChatWarning}
           verb={t.delete}
           onConfirm={() => ui.removeChat(id)}

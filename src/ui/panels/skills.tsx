@@ -17,11 +17,9 @@ export function SkillList({ onLeave }: { onLeave(): void }) {
   const filter = useSignal("");
   const all = library.skills.value;
   const words = filter.value.toLowerCase().split(/\s+/);
-  const skills = all
-    .filter(({ name, description }) =>
-      words.every((word) => `${name} ${description}`.toLowerCase().includes(word)),
-    )
-    .sort((a, b) => Number(a.origin === "bundled") - Number(b.origin === "bundled"));
+  const skills = all.filter(({ name, description }) =>
+    words.every((word) => `${name} ${description}`.toLowerCase().includes(word)),
+  );
   const add = async (options: Parameters<typeof pickFiles>[0]) => {
     const files = await pickFiles(options);
     if (files.length > 0) onLeave();
@@ -68,6 +66,7 @@ function SkillRow({ skill, onLeave }: { skill: Skill; onLeave(): void }) {
   const ui = useUi();
   const { t } = ui;
   const open = useSignal(false);
+  const diagnostics = skill.diagnostics ?? [];
   const use = () => {
     onLeave();
     ui.useSkill(skill.name);
@@ -79,12 +78,14 @@ function SkillRow({ skill, onLeave }: { skill: Skill; onLeave(): void }) {
           <span class="skill-head">
             <strong class="clip">{skill.name}</strong>
             {skill.origin === "bundled" && <span class="badge">{t.starter}</span>}
+            {diagnostics.length > 0 && <span class="badge warning">{t.severities.warning}</span>}
             <Icon name="chevron" />
           </span>
           <span class="clamp">{skill.description}</span>
         </summary>
         {open.value && (
           <div class="skill-body">
+            <Diagnostics list={diagnostics} />
             {skill.source && <p class="hint">{t.from(skill.source)}</p>}
             <Paged class="skill-files" items={skill.files} first={8}>
               {(path) => <li key={path}>{path}</li>}
@@ -97,7 +98,7 @@ function SkillRow({ skill, onLeave }: { skill: Skill; onLeave(): void }) {
               )}
               {skill.origin !== "bundled" && (
                 <DeleteButton
-                  label={t.removeNamed(skill.name)}
+                  name={skill.name}
                   warning={t.removeSkillWarning}
                   verb={t.remove}
                   onConfirm={() => ui.notices.guard(() => ui.agent.skills.remove(skill.name))}
@@ -115,11 +116,15 @@ function Diagnostics({ list }: { list: readonly Diagnostic[] }) {
   const { t } = useUi();
   const errorsFirst = list.toSorted((a, b) => a.severity.localeCompare(b.severity));
   return (
-    <Paged class="diagnostics" items={errorsFirst} first={3}>
-      {({ severity, path, message }, index) => (
-        <li key={index}>
-          <span class={`badge ${severity}`}>{t.severities[severity]}</span> {path && <code>{path}</code>}
-          <p>{message}</p>
+    <Paged class="diagnostics" items={[...Map.groupBy(errorsFirst, ({ path }) => path ?? "")]} first={3}>
+      {([path, found]) => (
+        <li key={path}>
+          {path && <code>{path}</code>}
+          {found.map(({ severity, message }) => (
+            <p key={message}>
+              <span class={`badge ${severity}`}>{t.severities[severity]}</span> {message}
+            </p>
+          ))}
         </li>
       )}
     </Paged>

@@ -4,13 +4,14 @@ import { IconButton } from "./buttons.tsx";
 import { Dialog } from "./dialog.tsx";
 
 interface DeleteButtonProps {
-  label: string;
+  /** The thing that would go. */
+  name: string;
   warning: string;
   verb: string;
   onConfirm(): void;
 }
 
-export function DeleteButton({ label, warning, verb, onConfirm }: DeleteButtonProps) {
+export function DeleteButton({ name, warning, verb, onConfirm }: DeleteButtonProps) {
   const { t } = useUi();
   const asking = useSignal(false);
   const close = () => (asking.value = false);
@@ -20,10 +21,11 @@ export function DeleteButton({ label, warning, verb, onConfirm }: DeleteButtonPr
   };
   return (
     <>
-      <IconButton icon="trash" label={label} onClick={() => (asking.value = true)} />
+      <IconButton icon="trash" label={`${verb} ${name}`} onClick={() => (asking.value = true)} />
       {asking.value && (
-        <Dialog label={label} onClose={close}>
-          <p>{warning}</p>
+        <Dialog label={t.confirm(verb)} onClose={close}>
+          <strong>{name}</strong>
+          <p class="hint">{warning}</p>
           <div class="actions">
             <button type="button" class="button" onClick={close}>
               {t.cancel}

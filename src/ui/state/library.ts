@@ -16,6 +16,7 @@ export interface Report extends InstallResult {
 
 /** The skill list, the installs under way and what the last ones had to say. */
 export class Library {
+  /** The user's own come first. */
   readonly skills = signal<Skill[]>([]);
   readonly installing = signal<Installing[]>([]);
   readonly reports = signal<Report[]>([]);
@@ -23,7 +24,13 @@ export class Library {
 
   constructor(agent: Agent, notices: Notices) {
     this.#agent = agent;
-    const list = () => notices.guard(async () => (this.skills.value = await agent.skills.list()));
+    const list = () =>
+      notices.guard(async () => {
+        const skills = await agent.skills.list();
+        this.skills.value = skills.toSorted(
+          (a, b) => Number(a.origin === "bundled") - Number(b.origin === "bundled"),
+        );
+      });
     agent.skills.onChange(list);
     void list();
     this.report({ name: "", installed: [], diagnostics: [...agent.diagnostics] });

@@ -63,6 +63,7 @@ export class Models {
   }
 
   get label(): string | undefined {
+    if (this.loading.value) return this.loading.value.model.label;
     const active = this.active.value;
     if (!active || "preset" in active) return active?.model;
     return this.local.value?.models.find(({ id }) => id === active.local)?.label;

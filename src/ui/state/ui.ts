@@ -128,6 +128,7 @@ export class Ui {
       await this.agent.conversations.remove(id);
       this.chats.value = new Map([...this.chats.value].filter(([other]) => other !== id));
       await this.#show(Promise.resolve(this.agent.conversations.current));
+      this.focusRequests.value++;
     });
   }
 

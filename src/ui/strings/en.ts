@@ -12,7 +12,7 @@ export const en = {
   /** The name of the other language, in that language. */
   otherLanguage: "中文",
   themes: { auto: "System theme", light: "Light theme", dark: "Dark theme" },
-  notSaving: "Nothing is being saved: this session lasts only until the tab closes.",
+  notSaving: "Nothing is being saved: your work lasts only until the tab closes.",
   cannotStart: "Skilltab could not start.",
 
   conversations: "Conversations",
@@ -23,7 +23,7 @@ export const en = {
   rename: "Rename",
   renameNamed: (title: string) => `Rename ${title}`,
   delete: "Delete",
-  deleteNamed: (name: string) => `Delete ${name}`,
+  confirm: (verb: string) => `${verb} this?`,
   deleteChatWarning: "Its messages and files will be deleted from this device. This cannot be undone.",
   deleteFileWarning: "The file will be deleted from this conversation. This cannot be undone.",
 
@@ -101,7 +101,7 @@ export const en = {
     "The skill will be removed from this device. Files that it made in your conversations stay.",
   installing: (name: string) => `Installing ${name}`,
   installed: (names: string[], errors: number) =>
-    `Installed ${names.length > 3 ? count(names.length, "skill") : names.join(", ")}${errors ? `, with ${count(errors, "error")}` : ""}.`,
+    `Installed ${names.length > 3 ? count(names.length, "skill") : names.join(", ")}.${errors ? ` The rest had ${count(errors, "error")}.` : ""}`,
   notInstalled: (name: string) => `Nothing was installed from ${name}.`,
   attachInstead: "Attach it instead",
   attachedArchive: (name: string) => `${name} holds no skill, so it was attached.`,
@@ -113,15 +113,17 @@ export const en = {
   chooseModel: "Choose a model",
   changeModel: "Change model",
   onDevice: "On this device",
-  onDeviceLead: "No account. Your messages stay here.",
+  onDeviceLead: "Private, with no account.",
   remote: "Provider or server",
-  remoteLead: "Your key, or a server that you run.",
+  remoteLead: "With your key or address.",
   checkingDevice: "Checking this device…",
   noLocalModels: "This browser cannot run a model itself. Use a provider or a server instead.",
   recommended: "Recommended",
   downloaded: "Downloaded",
+  /** By a local model's label. Like the presets', the English hints come with the list. */
+  localHints: {} as Record<string, string>,
   needsMemory: (size: string) => `Needs ${size} of graphics memory.`,
-  downloadModel: (size: string) => `Download ${size} and use`,
+  downloadModel: (size: string) => `Download about ${size} and use`,
   useModel: "Use this model",
   phases: {
     download: (name: string) => `Downloading ${name}`,

@@ -22,7 +22,7 @@ export const zh: typeof en = {
   rename: "重命名",
   renameNamed: (title) => `重命名 ${title}`,
   delete: "删除",
-  deleteNamed: (name) => `删除 ${name}`,
+  confirm: (verb) => `确定${verb}？`,
   deleteChatWarning: "其中的消息和文件将从这台设备上删除，且无法恢复。",
   deleteFileWarning: "该文件将从这个对话中删除，且无法恢复。",
 
@@ -99,7 +99,7 @@ export const zh: typeof en = {
   removeSkillWarning: "该技能将从这台设备上移除。它在对话中生成的文件会保留。",
   installing: (name) => `正在安装 ${name}`,
   installed: (names, errors) =>
-    `已安装 ${names.length > 3 ? `${names.length} 个技能` : names.join("、")}${errors ? `，另有 ${errors} 个错误` : ""}。`,
+    `已安装 ${names.length > 3 ? `${names.length} 个技能` : names.join("、")}${errors ? `，其余内容有 ${errors} 个错误` : ""}。`,
   notInstalled: (name) => `未能从 ${name} 安装任何技能。`,
   attachInstead: "改为添加附件",
   attachedArchive: (name) => `${name} 中没有技能，已作为附件添加。`,
@@ -118,8 +118,13 @@ export const zh: typeof en = {
   noLocalModels: "这个浏览器无法直接运行模型，请改用服务商或服务器。",
   recommended: "推荐",
   downloaded: "已下载",
+  localHints: {
+    "Qwen3 0.6B": "适合内存较小的设备，但常会选错工具。",
+    "Qwen3 1.7B": "适合只需一个脚本的任务。",
+    "Qwen3 4B": "适合较难的任务，速度较慢。",
+  },
   needsMemory: (size) => `需要 ${size} 显存。`,
-  downloadModel: (size) => `下载（${size}）并使用`,
+  downloadModel: (size) => `下载（约 ${size}）并使用`,
   useModel: "使用此模型",
   phases: {
     download: (name) => `正在下载 ${name}`,

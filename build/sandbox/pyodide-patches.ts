@@ -50,6 +50,27 @@ const memoryLimit: Patch[] = [
   ],
 ];
 
+const timeZone = ["function __localtime_js(time,tmPtr){", "var __mktime_js=function(tmPtr){"].map(
+  (start): Patch => ["follow TZ", start, `${start}var Date=Module.LocalDate??globalThis.Date;`],
+);
+
+const noListener: Patch = [
+  "let a finished interpreter be collected",
+  '"ensureSharedChannel");ho();',
+  '"ensureSharedChannel");',
+];
+
+/** What workers/sandbox/python uses. */
+const KEPT_EXPORTS = new Set([
+  "_sbrk",
+  "_tzname",
+  "_timezone",
+  "_daylight",
+  "_PyThreadState_Get",
+  "_PyUnstable_ThreadState_SetStackProtection",
+  "_emscripten_stack_get_current",
+]);
+
 const noFetching: Patch = [
   "keep the bundler from inlining the wasm file",
   'new URL("pyodide.asm.wasm",import.meta.url).href',
@@ -66,8 +87,8 @@ function dropUnreadExports(code: string): string {
   const unread = new Set<string>();
   const assignment = /([\w$]+)=Module\["\1"\]=wasmExports\["[\w$]+"\](?:\.value>>>0)?;/g;
   const trimmed = code.replace(assignment, (text, name: string) => {
-    // Three uses are its declaration and this assignment. Our own boot calls sbrk.
-    if (uses.get(name) !== 3 || name === "_sbrk") return text;
+    // Three uses are its declaration and this assignment.
+    if (uses.get(name) !== 3 || KEPT_EXPORTS.has(name)) return text;
     unread.add(name);
     return "";
   });
@@ -77,6 +98,6 @@ function dropUnreadExports(code: string): string {
 
 export const pyodidePatches = patchModule(
   "pyodide/pyodide.asm.mjs",
-  [...lazyLinking, ...memoryLimit, noFetching],
+  [...lazyLinking, ...memoryLimit, ...timeZone, noListener, noFetching],
   dropUnreadExports,
 );

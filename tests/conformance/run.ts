@@ -6,7 +6,6 @@ import { parseArgs } from "node:util";
 import { chromium, firefox, type Page } from "@playwright/test";
 import { messageOf } from "../../src/core/errors.ts";
 import { quoteCommand } from "../../src/core/exec.ts";
-import { DEFAULT_LIMITS } from "../../src/core/limits.ts";
 import { chromiumLaunch, firefoxLaunch } from "../support/browsers.ts";
 import { openLibrary } from "../support/fixtures.ts";
 import { serveSite } from "../support/site.ts";
@@ -17,6 +16,8 @@ import { runSandboxed } from "./sandboxed.ts";
 
 const USAGE = `Usage: npm run conformance -- <manifest> <corpus folder> [--python <path>] [--firefox] [--lines 1,5]
 The scripts also run natively, with your rights: read them first.`;
+
+const TIMEOUT_MS = 30_000;
 
 type Verdict = "equal" | "different" | "nondeterministic" | "not run";
 
@@ -32,7 +33,7 @@ async function check(
     collection: join(scratch, "collection"),
     python,
     page,
-    timeoutMs: DEFAULT_LIMITS.commandMs,
+    timeoutMs: TIMEOUT_MS,
   };
   try {
     copySkill(invocation, corpus, setting.collection);

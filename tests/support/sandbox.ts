@@ -40,6 +40,6 @@ export async function startAgent(page: Page, options: object = {}, answer = "den
 
 /** Python that runs JavaScript in its worker, as hostile skill code can, and prints the result as JSON. */
 export function viaJavaScript(body: string): string {
-  const expression = `(async () => { ${body} })().then((value) => JSON.stringify(value ?? null))`;
-  return `import js\nfrom pyodide.ffi import run_sync\nprint(run_sync(js.eval(${JSON.stringify(expression)})))`;
+  const expression = `({ promise: (async () => { ${body} })().then((value) => JSON.stringify(value ?? null)) })`;
+  return `import js\nfrom _skilltab.host import wait\nprint(wait(js.eval(${JSON.stringify(expression)})))`;
 }

@@ -12,6 +12,8 @@ export interface Process {
   stderr: Write;
   /** How many programs wait for this one. */
   depth: number;
+  /** Aborts when the program is killed. A Python that has one gives way now and then, so that it can be. */
+  signal?: AbortSignal;
 }
 
 export function print(write: Write, text: string): void {

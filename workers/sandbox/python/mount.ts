@@ -2,7 +2,7 @@
 import type { FileSystem } from "../fs/file-system.ts";
 import { FsError, type Inode } from "../fs/inode.ts";
 import type { FsNode, FsStream, PyodideModule } from "./module.ts";
-import { view } from "./stdio.ts";
+import { USER_ID, view } from "./stdio.ts";
 
 const PRIVATE_FOLDERS = ["dev", "proc", "lib"];
 const S_IFMT = 0o170000;
@@ -50,8 +50,8 @@ export function mountFileSystem(module: PyodideModule, fs: FileSystem, cwd: stri
         ino,
         mode,
         nlink: 1,
-        uid: 0,
-        gid: 0,
+        uid: USER_ID,
+        gid: USER_ID,
         rdev: 0,
         size,
         atime: time,

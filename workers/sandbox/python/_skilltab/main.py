@@ -7,19 +7,30 @@ import io
 import json
 import os
 import sys
+import threading
 import time
 import warnings
 from importlib.machinery import SourceFileLoader
-from types import ModuleType, TracebackType
+from types import ModuleType
 from typing import Any
 
-from . import compat, host, options
+from . import compat, errors, host, options, streams, tasks
 
 compat.install()
 
 # CPython loads these before it looks in a script's folder, so a file there cannot stand in for them.
-UNSHADOWED = {"abc", "codecs", "encodings", "genericpath", "io", "os", "posixpath", "site", "stat", "zipimport"}
-OWN_FILES = "/lib/python314.zip/_skilltab/"
+UNSHADOWED = {
+    "abc",
+    "codecs",
+    "encodings",
+    "genericpath",
+    "io",
+    "os",
+    "posixpath",
+    "site",
+    "stat",
+    "zipimport",
+}
 
 
 def main(worker: Any) -> int:
@@ -32,7 +43,7 @@ def main(worker: Any) -> int:
         run(options.parse(start["argv"]), module, start.get("skillDir"), start["asSkill"])
         code = 0
     except BaseException as error:
-        code = report(error)
+        code = errors.report(error)
     return finish(module, code)
 
 
@@ -42,7 +53,17 @@ def prepare(start: dict[str, Any]) -> None:
     os.environ.update(start["env"])
     sys.executable = "/usr/bin/python3"
     sys.orig_argv = start["argv"]
-    sys.excepthook = sys.__excepthook__ = show_exception
+    sys.excepthook = sys.__excepthook__ = errors.show_exception
+    errors.use_linux_numbers()
+    time.tzset()
+    tasks.enter_stack()
+    if start["canBeStopped"]:
+        tasks.take_turns()
+    if start["hasLiveInput"]:
+        sys.stdin = sys.__stdin__ = streams.open_descriptor(0, encoding="utf-8", closefd=False)
+    # As CPython does under LANG=C.UTF-8, so that bytes which are not text pass through.
+    for stream in (sys.stdin, sys.stdout):
+        stream.reconfigure(errors="surrogateescape")  # pyright: ignore[reportAttributeAccessIssue]
     if "random" in sys.modules:
         sys.modules["random"].seed()
     if "logging" in sys.modules:
@@ -70,7 +91,9 @@ def run(given: options.Options, module: ModuleType, skill_dir: str | None, as_sk
     if script:
         with open(script, "rb") as file:
             source, filename = file.read(), script
-        module.__dict__.update(__file__=script, __cached__=None, __loader__=SourceFileLoader("__main__", script))
+        module.__dict__.update(
+            __file__=script, __cached__=None, __loader__=SourceFileLoader("__main__", script)
+        )
     else:
         import linecache
 
@@ -97,14 +120,18 @@ def find_script(typed: str) -> str:
     raise SystemExit(2)
 
 
-def first_path(given: options.Options, script: str | None, skill_dir: str | None, as_skill: bool) -> list[str]:
+def first_path(
+    given: options.Options, script: str | None, skill_dir: str | None, as_skill: bool
+) -> list[str]:
     if "I" in given.flags or "P" in given.flags:
         return []
     if script:
         return [script if os.path.isdir(script) else os.path.dirname(script)]
     cwd = os.getcwd()
     # With a skill's rights, no module may come from where the model can write.
-    here = [] if as_skill and cwd.startswith(("/workspace", "/tmp")) else [cwd if given.mode == "module" else ""]
+    here = (
+        [] if as_skill and cwd.startswith(("/workspace", "/tmp")) else [cwd if given.mode == "module" else ""]
+    )
     if given.mode == "module" and skill_dir and cwd == "/workspace":
         held = os.path.join(skill_dir, *given.target.split("."))
         if os.path.isdir(held) or os.path.isfile(f"{held}.py"):
@@ -133,40 +160,6 @@ def shadowing_names(folder: str) -> set[str]:
     return (modules | packages) - UNSHADOWED - {"__main__", *sys.builtin_module_names}
 
 
-def without_own_frames(trace: TracebackType | None) -> TracebackType | None:
-    kept: list[TracebackType] = []
-    while trace:
-        if not trace.tb_frame.f_code.co_filename.startswith(OWN_FILES):
-            kept.append(trace)
-        trace = trace.tb_next
-    for entry in reversed(kept):
-        trace = TracebackType(trace, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
-    return trace
-
-
-def show_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-    import traceback
-
-    seen: set[int] = set()
-    linked: BaseException | None = error.with_traceback(trace)
-    while linked and id(linked) not in seen:
-        seen.add(id(linked))
-        linked.__traceback__ = without_own_frames(linked.__traceback__)
-        linked = linked.__cause__ or linked.__context__
-    traceback.print_exception(error)
-
-
-def report(error: BaseException) -> int:
-    """Shows what ended the program, and gives its exit code."""
-    if isinstance(error, SystemExit):
-        if error.code is None or isinstance(error.code, int):
-            return (error.code or 0) & 255
-        print(error.code, file=sys.stderr)
-        return 1
-    sys.excepthook(type(error), error, without_own_frames(error.__traceback__))
-    return 130 if isinstance(error, KeyboardInterrupt) else 1
-
-
 def flush(file: Any) -> None:
     try:
         file.flush()
@@ -176,6 +169,7 @@ def flush(file: Any) -> None:
 
 def finish(module: ModuleType, code: int) -> int:
     """What CPython does at exit, less the tearing down of an interpreter that is thrown away."""
+    threading._shutdown()  # pyright: ignore[reportAttributeAccessIssue]
     atexit._run_exitfuncs()  # pyright: ignore[reportAttributeAccessIssue]
     flush(sys.stdout)
     release(module)

@@ -1,15 +1,22 @@
 """Mends standard modules that do not work in WebAssembly, each when it is first imported.
 
-A module here named as a standard one has a function `mend(module)`.
+A module here named as a standard one has a function `mend(module)`. Those that Pyodide leaves out are in
+`../supplied`.
 """
 
 import sys
 from importlib import import_module
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-MENDED: set[str] = set()
+from .. import OWN_FILES
+
+MENDED = {
+    "asyncio", "concurrent.futures.thread", "hashlib", "multiprocessing.context", "multiprocessing.pool",
+    "os", "queue", "select", "selectors", "signal", "socket", "subprocess", "threading", "time", "webbrowser",
+}  # fmt: skip
+SUPPLIED = {"_multiprocessing", "grp", "pwd", "readline", "resource", "venv"}
 
 
 def mend(name: str, module: ModuleType) -> None:
@@ -43,7 +50,14 @@ class MendingFinder:
         return None
 
 
+class SupplyingFinder:
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, [f"{OWN_FILES}supplied"]) if name in SUPPLIED else None
+
+
 def install() -> None:
     sys.meta_path.insert(0, MendingFinder)
+    sys.meta_path.append(SupplyingFinder)
     for name in sorted(MENDED & sys.modules.keys()):
         mend(name, sys.modules[name])

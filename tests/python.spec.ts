@@ -1,0 +1,88 @@
+import { readFileSync } from "node:fs";
+import { expect, openLibrary, test } from "./support/fixtures.ts";
+import { pack, startAgent } from "./support/sandbox.ts";
+
+const readCase = (name: string) =>
+  readFileSync(new URL(`conformance/cases/${name}`, import.meta.url), "utf8");
+const STDIN = "Ada\nsecret\nrest";
+
+/** Each `.out` is what CPython 3.14 on Linux prints for its `.py`, given STDIN through a pipe. */
+const CASES: [name: string, exitCode: number, tag?: string][] = [
+  ["subprocess_run", 7],
+  ["subprocess_popen", 0, "@firefox"],
+  ["threads", 0, "@firefox"],
+  ["processes", 0],
+  ["event_loop", 0],
+  ["event_loop_children", 0],
+  ["signals", 143],
+  ["standard_input", 0],
+  ["files", 0],
+  ["system", 0],
+  ["recursion", 0, "@firefox"],
+];
+
+for (const [name, exitCode, tag = ""] of CASES) {
+  test(`Python prints what CPython does: ${name} ${tag}`, async ({ library }) => {
+    const { exec, write, read } = await startAgent(library);
+    await write("case.py", readCase(`${name}.py`));
+    const result = await exec("python3 case.py", { stdin: STDIN, timeoutMs: 40_000 });
+    expect(result, result.stderr).toMatchObject({ stdout: readCase(`${name}.out`), exitCode });
+    if (name === "files") expect(await read("out.txt")).toBe("never closed\n");
+  });
+}
+
+test("tracebacks, options and virtual environments", async ({ library }) => {
+  const skill = pack("tools", {
+    "scripts/__init__.py": "",
+    "scripts/greet.py": "import sys\nprint(__package__, sys.argv[1:])",
+    "scripts/fail.py": "import time\ntime.sleep(-1)",
+  });
+  const { exec, python } = await startAgent(library, { skills: [skill] });
+  const failed = await exec("python3 scripts/fail.py", { skill: "tools" });
+  expect(failed.stderr.match(/File ".*"/g)).toEqual(['File "/skills/tools/scripts/fail.py"']);
+  expect((await exec("python -m scripts.greet a", { skill: "tools" })).stdout).toBe("scripts ['a']\n");
+  const venv = `python3 -m venv .venv && . .venv/bin/activate && .venv/bin/python -c 'print(1)'`;
+  expect(await exec(venv)).toMatchObject({ stdout: "1\n", exitCode: 0 });
+  const binary = "import sys; sys.stdout.buffer.write(sys.stdin.buffer.read()[::-1])";
+  expect((await exec(`echo /wBh | base64 -d | python3 -c '${binary}' | base64`)).stdout).toBe("YQD/\n");
+  expect((await python("import webbrowser; print(webbrowser.open('report.html'))")).stdout).toBe("False\n");
+});
+
+test("what cannot work says why", async ({ library }) => {
+  const { python } = await startAgent(library);
+  for (const [code, message] of [
+    ["import socket; socket.create_connection(('127.0.0.1', 9))", "There is no network"],
+    ["import socket; socket.socket().connect(('127.0.0.1', 9))", "There is no network"],
+    ["import subprocess; subprocess.run(['ffmpeg'])", "Not available here: ffmpeg"],
+    ["import os; os.fork()", "Use subprocess or multiprocessing"],
+  ] as const) {
+    expect(await python(code)).toMatchObject({ exitCode: 1, stderr: expect.stringContaining(message) });
+  }
+});
+
+test("local time is the browser's", async ({ browser, site }) => {
+  const page = await browser.newPage({ timezoneId: "Asia/Kolkata" });
+  await openLibrary(page, site);
+  const { python } = await startAgent(page);
+  const code = "import time; print(time.strftime('%R %z', time.localtime(0)), time.timezone)";
+  expect((await python(code)).stdout).toBe("05:30 +0530 -19800\n");
+  await page.close();
+});
+
+test("without JSPI, asyncio and thread pools work, and the rest says what is missing", async ({
+  page,
+  site,
+}) => {
+  await page.route(/sandbox-worker.*\.txt$/, async (route) => {
+    const source = await (await route.fetch()).text();
+    await route.fulfill({ body: `delete WebAssembly.Suspending; delete WebAssembly.promising;${source}` });
+  });
+  await openLibrary(page, site);
+  const { python } = await startAgent(page);
+  const loop = readCase("event_loop.py");
+  expect((await python(loop)).stdout).toBe(readCase("event_loop.out"));
+  const pool = "from concurrent.futures import *\nprint(list(ThreadPoolExecutor().map(abs, [-1, -2])))";
+  expect((await python(pool)).stdout).toBe("[1, 2]\n");
+  for (const code of ["import os; os.system('ls')", "import threading; threading.Thread().start()"])
+    expect((await python(code)).stderr).toContain("stack switching (JSPI)");
+});

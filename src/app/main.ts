@@ -1,6 +1,7 @@
 import { effect } from "@preact/signals";
 import { createAgent, messageOf, SkilltabError } from "../index.ts";
 import { mount } from "../ui/mount.tsx";
+import { PAGES } from "../ui/pages/table.ts";
 import { Approvals } from "../ui/state/approvals.ts";
 import { Ui, type UiOptions } from "../ui/state/ui.ts";
 import { languageOf, STRINGS } from "../ui/strings/index.ts";
@@ -16,13 +17,29 @@ async function openAgent(approvals: Approvals): Promise<Pick<UiOptions, "agent" 
   }
 }
 
+/** A page has an address, so that Back and a reload work. */
+function followAddress(ui: Ui): void {
+  const read = () => ui.show(location.hash.slice(1));
+  read();
+  addEventListener("popstate", read);
+  let first = true;
+  effect(() => {
+    const id = ui.page.value?.id ?? "";
+    if (!first && id !== location.hash.slice(1))
+      history.pushState(null, "", id ? `#${id}` : location.pathname + location.search);
+    first = false;
+  });
+}
+
 async function start(host: HTMLElement): Promise<void> {
   const approvals = new Approvals();
   const ui = await Ui.start({
     ...(await openAgent(approvals)),
     approvals,
+    pages: PAGES,
     settings: localSettings("skilltab:"),
   });
+  followAddress(ui);
   mount(host, ui);
   // On a phone, this would cover the first screen with the keyboard.
   if (!matchMedia("(pointer: coarse)").matches) ui.focusRequests.value++;

@@ -1,5 +1,5 @@
 import { render } from "preact";
-import { UiContext } from "./context.ts";
+import { MountContext } from "./context.ts";
 import { Shell } from "./shell.tsx";
 import type { Ui } from "./state/ui.ts";
 import base from "./styles/base.css?inline";
@@ -9,16 +9,39 @@ import layout from "./styles/layout.css?inline";
 import panels from "./styles/panels.css?inline";
 import prose from "./styles/prose.css?inline";
 
-/** Draws `ui` in a shadow root of `host`, filling it. */
-export function mount(host: HTMLElement, ui: Ui): void {
-  const root = host.attachShadow({ mode: "open" });
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync([base, layout, chat, prose, panels, dialogs].join("\n"));
-  root.adoptedStyleSheets = [sheet];
+export interface MountOptions {
+  /** Whether to offer the list of conversations, and with it the main pages and Settings. */
+  sidebar?: boolean;
+  /** Comes after all other styles, also those that load later. */
+  css?: string;
+}
+
+/** Draws `ui` in the open shadow root of `host`, filling it. The returned function empties it again. */
+export function mount(
+  host: HTMLElement,
+  ui: Ui,
+  { sidebar = true, css = "" }: MountOptions = {},
+): () => void {
+  const root = host.shadowRoot ?? host.attachShadow({ mode: "open" });
+  const sheetOf = (text: string) => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(text);
+    return sheet;
+  };
+  const last = sheetOf(css);
+  const sheets = new Map<string, CSSStyleSheet>();
+  const adopt = (text: string) => {
+    if (!sheets.has(text)) root.adoptedStyleSheets = [...sheets.set(text, sheetOf(text)).values(), last];
+  };
+  adopt([base, layout, chat, prose, panels, dialogs].join("\n"));
   render(
-    <UiContext.Provider value={ui}>
-      <Shell host={host} />
-    </UiContext.Provider>,
+    <MountContext.Provider value={{ ui, adopt }}>
+      <Shell host={host} sidebar={sidebar} />
+    </MountContext.Provider>,
     root,
   );
+  return () => {
+    render(null, root);
+    root.adoptedStyleSheets = [];
+  };
 }

@@ -1,4 +1,5 @@
 import { useSignal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { ApprovalDialog } from "./approval.tsx";
 import { Composer } from "./chat/composer.tsx";
@@ -7,11 +8,12 @@ import { Status } from "./chat/status.tsx";
 import { Suggestions, Welcome } from "./chat/welcome.tsx";
 import { useUi } from "./context.ts";
 import { ModelPicker } from "./model/picker.tsx";
+import { PageFrame } from "./pages/frame.tsx";
 import { Panel } from "./panels/panel.tsx";
 import { Sidebar } from "./panels/sidebar.tsx";
 import { IconButton } from "./parts/buttons.tsx";
 import { Modal } from "./parts/dialog.tsx";
-import { Icon, Logo } from "./parts/icon.tsx";
+import { Logo } from "./parts/icon.tsx";
 import { useDrop } from "./transfer/use-drop.ts";
 
 const SIDEBAR_FROM_PX = 820;
@@ -29,27 +31,38 @@ function useColumns(host: HTMLElement): number {
   return columns.value;
 }
 
-export function Shell({ host }: { host: HTMLElement }) {
+export function Shell({ host, sidebar }: { host: HTMLElement; sidebar: boolean }) {
   const ui = useUi();
   const { t } = ui;
   const columns = useColumns(host);
   const { dragging, handlers } = useDrop();
-  const panelOpen = ui.panelOpen.value ?? columns === 3;
+  const page = ui.page.value;
+  const panel = columns === 3 ? ui.columnOpen : ui.drawerOpen;
   const closeSidebar = () => (ui.sidebarOpen.value = false);
-  const closePanel = () => (ui.panelOpen.value = columns === 3 ? false : undefined);
+  const closePanel = () => (panel.value = false);
+  // A drawer that was asked for while there was a column must not spring open when the host narrows.
+  useLayoutEffect(() => {
+    ui.drawerOpen.value = false;
+  }, [columns]);
+  const menu = sidebar && columns === 1 && (
+    <IconButton icon="menu" label={t.conversations} onClick={() => (ui.sidebarOpen.value = true)} />
+  );
+  const panelButton = ui.pagesAt("panel").length > 0 && (!panel.value || columns < 3) && (
+    <IconButton icon="panel" label={t.panel} onClick={() => (panel.value = true)} />
+  );
   return (
     <div class="shell" lang={ui.language.value} data-theme={ui.theme.value} {...handlers}>
-      {columns > 1 && <Sidebar />}
-      <Main menu={columns === 1} panelButton={!panelOpen || columns < 3} />
-      {columns === 3 && panelOpen && <Panel onClose={closePanel} onLeave={() => {}} />}
+      {sidebar && columns > 1 && <Sidebar />}
+      {page ? <PageFrame page={page} menu={menu} /> : <Main menu={menu} panelButton={panelButton} />}
+      {columns === 3 && panel.value && !page && <Panel onClose={closePanel} />}
       {columns === 1 && ui.sidebarOpen.value && (
         <Modal class="drawer start" label={t.conversations} onClose={closeSidebar}>
           <Sidebar onClose={closeSidebar} />
         </Modal>
       )}
-      {columns < 3 && panelOpen && (
+      {columns < 3 && panel.value && (
         <Modal class="drawer end" label={t.panel} onClose={closePanel}>
-          <Panel onClose={closePanel} onLeave={closePanel} />
+          <Panel onClose={closePanel} />
         </Modal>
       )}
       {ui.pickerOpen.value && <ModelPicker />}
@@ -65,7 +78,7 @@ export function Shell({ host }: { host: HTMLElement }) {
   );
 }
 
-function Main({ menu, panelButton }: { menu: boolean; panelButton: boolean }) {
+function Main({ menu, panelButton }: { menu: ComponentChildren; panelButton: ComponentChildren }) {
   const ui = useUi();
   const { t, storageError } = ui;
   const chat = ui.chat.value;
@@ -74,16 +87,9 @@ function Main({ menu, panelButton }: { menu: boolean; panelButton: boolean }) {
   return (
     <main class={empty ? "main blank" : "main"}>
       <header class="top">
-        {menu && (
-          <IconButton icon="menu" label={t.conversations} onClick={() => (ui.sidebarOpen.value = true)} />
-        )}
+        {menu}
         <h1 class="clip">{title || t.newChat}</h1>
-        {panelButton && (
-          <button type="button" class="button quiet" onClick={() => (ui.panelOpen.value = true)}>
-            <Icon name="panel" />
-            {t.panel}
-          </button>
-        )}
+        {panelButton}
       </header>
       {storageError && (
         <p class="banner" role="alert">

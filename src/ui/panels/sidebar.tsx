@@ -7,13 +7,12 @@ import { Dialog } from "../parts/dialog.tsx";
 import { Icon, Logo } from "../parts/icon.tsx";
 import { Paged } from "../parts/paged.tsx";
 
-const NEXT_THEME = { auto: "light", light: "dark", dark: "auto" } as const;
-
 export function Sidebar({ onClose }: { onClose?: () => void }) {
   const ui = useUi();
   const { t } = ui;
   const conversations = ui.conversations.value.filter(({ title }) => title);
   const otherLanguage = ui.language.value === "en" ? "zh-CN" : "en";
+  const [settings] = ui.pagesAt("settings");
   return (
     <nav class="sidebar" aria-label={t.conversations}>
       <div class="brand">
@@ -25,6 +24,19 @@ export function Sidebar({ onClose }: { onClose?: () => void }) {
         <Icon name="plus" />
         {t.newChat}
       </button>
+      {ui.pagesAt("main").map((page) => (
+        <div key={page.id} class={page === ui.page.value ? "row current" : "row"}>
+          <button
+            type="button"
+            class="row-main"
+            aria-current={page === ui.page.value}
+            onClick={() => ui.show(page.id)}
+          >
+            <Icon name={page.icon} />
+            {page.title[ui.language.value]}
+          </button>
+        </div>
+      ))}
       <div class="sidebar-list">
         {conversations.length === 0 && !ui.storageError && <p class="hint">{t.noConversations}</p>}
         <Paged class="rows" items={conversations} first={50}>
@@ -32,10 +44,12 @@ export function Sidebar({ onClose }: { onClose?: () => void }) {
         </Paged>
       </div>
       <div class="sidebar-foot">
-        <button type="button" class="button quiet" onClick={() => ui.setTheme(NEXT_THEME[ui.theme.value])}>
-          <Icon name="theme" />
-          {t.themes[ui.theme.value]}
-        </button>
+        {settings && (
+          <button type="button" class="button quiet" onClick={() => ui.show(settings.id)}>
+            <Icon name="sliders" />
+            {t.settings}
+          </button>
+        )}
         <button
           type="button"
           class="button quiet"
@@ -54,7 +68,7 @@ function Row({ info: { id, title } }: { info: ConversationInfo }) {
   const { t } = ui;
   const renaming = useSignal(false);
   const close = () => (renaming.value = false);
-  const current = ui.chat.value.conversation.id === id;
+  const current = !ui.page.value && ui.chat.value.conversation.id === id;
   const rename = (event: SubmitEvent) => {
     event.preventDefault();
     close();

@@ -10,8 +10,7 @@ import { receive } from "../transfer/receive.ts";
 
 const FILTER_FROM = 8;
 
-/** `onLeave` is called when the next thing to look at is in the conversation, which a drawer would hide. */
-export function SkillList({ onLeave }: { onLeave(): void }) {
+export function SkillList() {
   const ui = useUi();
   const { t, library } = ui;
   const filter = useSignal("");
@@ -22,7 +21,7 @@ export function SkillList({ onLeave }: { onLeave(): void }) {
   );
   const add = async (options: Parameters<typeof pickFiles>[0]) => {
     const files = await pickFiles(options);
-    if (files.length > 0) onLeave();
+    if (files.length > 0) ui.showChat();
     await receive(ui, files, true);
   };
   return (
@@ -56,19 +55,18 @@ export function SkillList({ onLeave }: { onLeave(): void }) {
       )}
       {skills.length === 0 && <p class="empty">{t.noSkills}</p>}
       <Paged class="skills" items={skills} first={40}>
-        {(skill) => <SkillRow key={skill.id} skill={skill} onLeave={onLeave} />}
+        {(skill) => <SkillRow key={skill.id} skill={skill} />}
       </Paged>
     </>
   );
 }
 
-function SkillRow({ skill, onLeave }: { skill: Skill; onLeave(): void }) {
+function SkillRow({ skill }: { skill: Skill }) {
   const ui = useUi();
   const { t } = ui;
   const open = useSignal(false);
   const diagnostics = skill.diagnostics ?? [];
   const use = () => {
-    onLeave();
     ui.useSkill(skill.name);
   };
   return (

@@ -21,6 +21,7 @@ export class Library {
   readonly installing = signal<Installing[]>([]);
   readonly reports = signal<Report[]>([]);
   readonly #agent: Agent;
+  readonly #unsubscribe: () => void;
 
   constructor(agent: Agent, notices: Notices) {
     this.#agent = agent;
@@ -31,7 +32,7 @@ export class Library {
           (a, b) => Number(a.origin === "bundled") - Number(b.origin === "bundled"),
         );
       });
-    agent.skills.onChange(list);
+    this.#unsubscribe = agent.skills.onChange(list);
     void list();
     this.report({ name: "", installed: [], diagnostics: [...agent.diagnostics] });
   }
@@ -52,6 +53,11 @@ export class Library {
     } finally {
       this.installing.value = this.installing.value.filter((other) => other !== job);
     }
+  }
+
+  dispose(): void {
+    this.#unsubscribe();
+    for (const job of this.installing.value) job.cancel();
   }
 
   report(report: Report): void {

@@ -1,6 +1,7 @@
 import { type Signal, signal } from "@preact/signals";
 import type { Agent, Conversation, ConversationInfo } from "../../index.ts";
 import type { RenderedMarkdown } from "../markdown/render.tsx";
+import type { Page } from "../pages/table.ts";
 import { type Language, languageOf, STRINGS, type Strings } from "../strings/index.ts";
 import type { Approvals } from "./approvals.ts";
 import { Chat } from "./chat.ts";
@@ -14,11 +15,11 @@ export interface UiOptions {
   /** Its `ask` is the agent's `approve`. */
   approvals: Approvals;
   settings: Settings;
+  /** `PAGES`, or some of them. */
+  pages: readonly Page[];
   /** Why nothing is being saved, if the agent fell back to memory. */
   storageError?: { code: string; message: string };
 }
-
-export type PanelTab = "skills" | "files";
 
 /** All that one mounted interface knows. Two of them share nothing. */
 export class Ui {
@@ -35,21 +36,26 @@ export class Ui {
   readonly chats = signal<ReadonlyMap<string, Chat>>(new Map());
   readonly chat = signal<Chat>(undefined as never);
   readonly markdown = signal<typeof RenderedMarkdown | undefined>();
-  readonly tab = signal<PanelTab>("skills");
-  /** Undefined until the user decides: then it shows wherever there is room. */
-  readonly panelOpen = signal<boolean | undefined>();
+  readonly tab = signal("skills");
+  /** What is shown in place of the chat. */
+  readonly page = signal<Page | undefined>();
+  /** The panel is a column where there is room, and elsewhere a drawer. */
+  readonly columnOpen = signal(true);
+  readonly drawerOpen = signal(false);
   readonly sidebarOpen = signal(false);
   readonly pickerOpen = signal(false);
   /** Counts requests to put the caret in the composer. */
   readonly focusRequests = signal(0);
-  readonly #settings: Settings;
+  readonly settings: Settings;
+  readonly #pages: readonly Page[];
   #wanted: Promise<Conversation> | undefined;
 
-  private constructor({ agent, approvals, settings, storageError }: UiOptions) {
+  private constructor({ agent, approvals, settings, pages, storageError }: UiOptions) {
     this.agent = agent;
     this.approvals = approvals;
     this.storageError = storageError;
-    this.#settings = settings;
+    this.settings = settings;
+    this.#pages = pages;
     this.language = signal(languageOf([settings.get("language") ?? "", ...navigator.languages]));
     this.theme = signal(settings.get("theme") ?? "auto");
     this.library = new Library(agent, this.notices);
@@ -73,14 +79,43 @@ export class Ui {
     return [...this.chats.value.values()].some((chat) => chat.running.value);
   }
 
+  pagesAt(place: Page["place"]): Page[] {
+    return this.#pages.filter((page) => page.place === place);
+  }
+
+  /** Shows a page or a tab of the panel. Any other id shows the chat. */
+  show(id: string): void {
+    const page = this.#pages.find((page) => page.id === id);
+    const inPanel = page?.place === "panel";
+    this.page.value = inPanel ? undefined : page;
+    this.sidebarOpen.value = false;
+    this.drawerOpen.value = inPanel;
+    if (!inPanel) return;
+    this.tab.value = id;
+    this.columnOpen.value = true;
+  }
+
+  /** Closes whatever hides the conversation. */
+  showChat(): void {
+    this.show("");
+  }
+
+  /** Stops every turn, install and download that this interface started. The agent is its owner's to dispose. */
+  dispose(): void {
+    for (const chat of this.chats.value.values()) chat.stop();
+    this.approvals.denyAll();
+    this.models.loading.value?.cancel();
+    this.library.dispose();
+  }
+
   setLanguage(language: Language): void {
     this.language.value = language;
-    this.#settings.set("language", language);
+    this.settings.set("language", language);
   }
 
   setTheme(theme: Theme): void {
     this.theme.value = theme;
-    this.#settings.set("theme", theme);
+    this.settings.set("theme", theme);
   }
 
   /** Sends the draft, or retries the last turn. With no model it opens the picker, and the draft waits. */
@@ -96,10 +131,12 @@ export class Ui {
   useSkill(name: string, fallback = ""): void {
     const { draft } = this.chat.value;
     draft.value = `/${name} ${draft.value.replace(/^\/[^\s/]+(\s|$)/, "") || fallback}`;
+    this.showChat();
     this.focusRequests.value++;
   }
 
   async newChat(): Promise<void> {
+    this.showChat();
     const blank = [...this.chats.value.values()].find(
       (chat) => chat.empty.value && !chat.running.value && !chat.conversation.title,
     );
@@ -111,6 +148,7 @@ export class Ui {
   }
 
   openChat(id: string): Promise<void> {
+    this.showChat();
     return this.notices.guard(() => this.#show(this.agent.conversations.open(id)));
   }
 
@@ -142,7 +180,6 @@ export class Ui {
     if (this.#wanted !== wanted) return;
     this.chats.value = new Map(this.chats.value).set(conversation.id, opened);
     this.chat.value = opened;
-    this.sidebarOpen.value = false;
     await this.#listConversations();
   }
 

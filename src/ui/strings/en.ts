@@ -11,7 +11,9 @@ export const en = {
   fileCount: (n: number) => count(n, "file"),
   /** The name of the other language, in that language. */
   otherLanguage: "中文",
-  themes: { auto: "System theme", light: "Light theme", dark: "Dark theme" },
+  settings: "Settings",
+  backToChat: "Back to the conversation",
+  cannotLoad: "This part of the app did not load. Check the connection and reload the page.",
   notSaving: "Nothing is being saved: your work lasts only until the tab closes.",
   cannotStart: "Skilltab could not start.",
 

@@ -10,7 +10,9 @@ export const zh: typeof en = {
   showMore: (n) => `再显示 ${n} 项`,
   fileCount: (n) => `${n} 个文件`,
   otherLanguage: "English",
-  themes: { auto: "跟随系统", light: "浅色主题", dark: "深色主题" },
+  settings: "设置",
+  backToChat: "返回对话",
+  cannotLoad: "应用的这一部分未能加载。请检查网络后刷新页面。",
   notSaving: "当前内容不会被保存，关闭标签页后即会丢失。",
   cannotStart: "Skilltab 无法启动。",
 

@@ -25,7 +25,7 @@ export async function receive(ui: Ui, files: PathFile[], asSkills = false): Prom
     } else {
       ui.library.report(report);
       ui.tab.value = "skills";
-      const details = { label: t.details, run: () => (ui.panelOpen.value = true) };
+      const details = { label: t.details, run: () => ui.show("skills") };
       ui.notices.show({
         tone: errors.length > 0 ? "error" : "success",
         text: names.length > 0 ? t.installed(names, errors.length) : t.notInstalled(item.name),

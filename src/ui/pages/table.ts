@@ -1,0 +1,31 @@
+import type { ComponentType } from "preact";
+import type { IconName } from "../parts/icon.tsx";
+import { lazy } from "../parts/lazy.tsx";
+import type { Language } from "../strings/index.ts";
+
+export interface Page {
+  id: string;
+  /** `main` is listed in the sidebar and replaces the chat, `panel` is a tab beside it, `settings` a tab of Settings. */
+  place: "main" | "panel" | "settings";
+  icon: IconName;
+  title: Record<Language, string>;
+  View: ComponentType;
+}
+
+function page(
+  place: Page["place"],
+  id: string,
+  icon: IconName,
+  [en, zh]: [string, string],
+  load: () => Promise<ComponentType>,
+): Page {
+  return { id, place, icon, title: { en, "zh-CN": zh }, View: lazy(load) };
+}
+
+/** A page's code, strings (`defineStrings`) and CSS (`useStyles`) load when it is first shown. */
+// biome-ignore format: one line for each page.
+export const PAGES: readonly Page[] = [
+  page("panel", "skills", "book", ["Skills", "技能"], async () => (await import("../panels/skills.tsx")).SkillList),
+  page("panel", "files", "folder", ["Files", "文件"], async () => (await import("../panels/files.tsx")).FileList),
+  page("settings", "general", "theme", ["General", "通用"], async () => (await import("../settings/general.tsx")).General),
+];

@@ -11,12 +11,16 @@ export interface LoadProgress {
   fraction: number;
   loadedBytes?: number;
   totalBytes?: number;
+  /** Of a download, once its speed is known. */
+  secondsLeft?: number;
 }
 
 export interface TokenUsage {
   /** The whole prompt, cached or not. */
   inputTokens?: number;
   cachedInputTokens?: number;
+  /** The part of the prompt that was not cached. */
+  prefilledTokens?: number;
   outputTokens?: number;
 }
 
@@ -42,9 +46,21 @@ export type ModelPart =
     }
   | { type: "finish"; reason: FinishReason; usage: TokenUsage };
 
+/** `required` is one call with no prose before it. With `none` the tools stay in the prompt, and so in its cache. */
+export type ToolChoice = "auto" | "required" | "none";
+
 export interface ModelRequest {
   prompt: LanguageModelV3Prompt;
   tools: LanguageModelV3FunctionTool[];
+  /**
+   * What this reply may call, if not `tools`. A local model's prompt describes `tools` alone, so that it stays
+   * cached; these make its grammar. A remote provider is told of these instead.
+   */
+  callable?: LanguageModelV3FunctionTool[];
+  /** `auto` by default. It means nothing without tools. */
+  toolChoice?: ToolChoice;
+  /** A reply cut at this length finishes with `length`. A local model takes half its window at most. */
+  maxOutputTokens?: number;
   signal?: AbortSignal;
 }
 

@@ -6,9 +6,10 @@ import {
   prebuiltAppConfig,
 } from "@mlc-ai/web-llm";
 import type { LoadProgress } from "../../src/core/model.ts";
+import type { ReplyStep } from "../../src/models/local/engine.ts";
 import { evict } from "../../src/models/webllm/cache.ts";
 import { isCorruption } from "../../src/models/webllm/failures.ts";
-import type { LoadRequest, ReplyRequest, ReplyStep, WebLlmEngine } from "../../src/models/webllm/protocol.ts";
+import type { LoadRequest, ReplyRequest, WebLlmEngine } from "../../src/models/webllm/protocol.ts";
 
 const MB = 1024 * 1024;
 /** Qwen's advice for replies without thinking. The models' own defaults are for thinking. */
@@ -95,7 +96,7 @@ export class Engine implements WebLlmEngine {
 
   async *#read(chunks: AsyncIterable<ChatCompletionChunk>): AsyncGenerator<ReplyStep, ReplyStep> {
     let truncated = false;
-    let outputTokens: number | undefined;
+    let counts: ChatCompletionChunk["usage"];
     try {
       for await (const {
         choices: [choice],
@@ -103,7 +104,7 @@ export class Engine implements WebLlmEngine {
       } of chunks) {
         if (choice?.delta.content) yield { text: choice.delta.content };
         truncated ||= choice?.finish_reason === "length";
-        outputTokens = usage?.completion_tokens;
+        counts = usage;
       }
     } catch (error) {
       // A failed prefill leaves half a turn in the engine, and every later one would fail on it.
@@ -111,6 +112,9 @@ export class Engine implements WebLlmEngine {
       throw error;
     }
     // Its prompt count leaves out the cached turns, so it is not the prompt's size.
-    return { truncated, usage: { outputTokens } };
+    return {
+      truncated,
+      usage: { prefilledTokens: counts?.prompt_tokens, outputTokens: counts?.completion_tokens },
+    };
   }
 }

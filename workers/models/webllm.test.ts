@@ -3,8 +3,9 @@ import { MLCEngine, prebuiltAppConfig } from "@mlc-ai/web-llm";
 import { afterEach, expect, test, vi } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/core/limits.ts";
 import { localModels } from "../../src/models/index.ts";
+import { EngineModel } from "../../src/models/local/engine-model.ts";
 import { filesOf } from "../../src/models/webllm/catalogue.ts";
-import { WebLlmModel } from "../../src/models/webllm/model.ts";
+import { webLlmEngine } from "../../src/models/webllm/engine.ts";
 import {
   ask,
   assistantMessage,
@@ -33,12 +34,12 @@ function setUp(
   stubGpu(features);
   const pipeline = new ScriptedPipeline(replies);
   const engines: MLCEngine[] = [];
-  const model = new WebLlmModel({ provider: "webllm", model: "Qwen3-1.7B-q4f16_1-MLC" }, limits, () => {
+  const engine = webLlmEngine({ provider: "webllm", model: "Qwen3-1.7B-q4f16_1-MLC" }, () => {
     const mlc = pipeline.install(new MLCEngine());
     engines.push(mlc);
     return new Engine(mlc);
   });
-  return { model, pipeline, engines };
+  return { model: new EngineModel(engine, limits), pipeline, engines };
 }
 
 afterEach(() => vi.unstubAllGlobals());

@@ -43,9 +43,9 @@ export class Endpoint {
   readonly baseURL: string;
   readonly peer: Peer;
   readonly contextTokens: number;
+  readonly preset: Preset | undefined;
   readonly #url: URL;
   readonly #headers: Headers;
-  readonly #preset: Preset | undefined;
   readonly #customFetch: typeof fetch | undefined;
 
   constructor(config: RemoteEndpoint, model?: string) {
@@ -54,23 +54,23 @@ export class Endpoint {
     this.#url = url;
     this.baseURL = url.origin + url.pathname.replace(/\/$/, "");
     this.#customFetch = config.fetch;
-    this.#preset = PRESETS.find(({ id, baseURL }) =>
+    this.preset = PRESETS.find(({ id, baseURL }) =>
       id === "azure" ? AZURE_HOST.test(url.hostname) : baseURL.startsWith(`${url.origin}/`),
     );
     const family = PRESETS.find(
       ({ id }) => id === (config.provider === "openai-compatible" ? "custom" : config.provider),
     );
-    this.contextTokens = config.contextTokens ?? (this.#preset ?? (family as Preset)).contextTokens;
+    this.contextTokens = config.contextTokens ?? (this.preset ?? (family as Preset)).contextTokens;
     const secrets = [key, ...Object.values(config.headers ?? {}), ...url.searchParams.values()];
     this.peer = {
-      name: this.#preset?.label ?? url.host,
+      name: this.preset?.label ?? url.host,
       model,
       secrets: secrets
         .map((value) => String(value).replace(/^Bearer /i, ""))
         .filter(({ length }) => length >= MIN_SECRET_CHARS),
     };
-    if (!key && this.#preset?.needsKey && !config.headers && !config.fetch)
-      throw new ModelError("model-auth", `${this.peer.name} needs an API key. ${this.#preset.hint}`);
+    if (!key && this.preset?.needsKey && !config.headers && !config.fetch)
+      throw new ModelError("model-auth", `${this.peer.name} needs an API key. ${this.preset.hint}`);
     try {
       this.#headers = new Headers(authHeaders(config, url, key));
       for (const [name, value] of Object.entries(config.headers ?? {})) this.#headers.set(name, value);
@@ -143,8 +143,8 @@ export class Endpoint {
         (await fetch(url, { mode: "no-cors", credentials: "omit", signal }).catch(() => undefined));
       if (blocked) {
         const advice =
-          this.#preset?.needsKey === false
-            ? this.#preset.hint
+          this.preset?.needsKey === false
+            ? this.preset.hint
             : "Allow that origin on the server, or put a proxy that does in front of it.";
         return new ModelError(
           "model-cors",

@@ -40,15 +40,18 @@ function finishOf(
       { retryable: true },
     );
   const { inputTokens: input, outputTokens: output } = usage ?? {};
+  const inputTokens = typeof input === "object" ? input.total : input;
+  const cachedInputTokens =
+    typeof input === "object"
+      ? input.cacheRead
+      : (usage as { cachedInputTokens?: number } | undefined)?.cachedInputTokens;
   return {
     type: "finish",
     reason: unified,
     usage: {
-      inputTokens: typeof input === "object" ? input.total : input,
-      cachedInputTokens:
-        typeof input === "object"
-          ? input.cacheRead
-          : (usage as { cachedInputTokens?: number } | undefined)?.cachedInputTokens,
+      inputTokens,
+      cachedInputTokens,
+      prefilledTokens: inputTokens && inputTokens - (cachedInputTokens ?? 0),
       outputTokens: typeof output === "object" ? output.total : output,
     },
   };
@@ -113,7 +116,14 @@ export function sdkModel(
 ): Model {
   const lifetime = new AbortController();
 
-  async function* stream({ prompt, tools, signal: stop }: ModelRequest): AsyncGenerator<ModelPart> {
+  async function* stream({
+    prompt,
+    tools: described,
+    callable: tools = described,
+    toolChoice = "auto",
+    maxOutputTokens,
+    signal: stop,
+  }: ModelRequest): AsyncGenerator<ModelPart> {
     const request = new AbortController();
     const signal = AbortSignal.any([request.signal, lifetime.signal, ...(stop ? [stop] : [])]);
     const heard = <T>(work: PromiseLike<T>) =>
@@ -132,7 +142,11 @@ export function sdkModel(
       const response = await heard(
         source.doStream({
           prompt: tidyPrompt(prompt),
-          ...(tools.length > 0 && { tools }),
+          ...(tools.length > 0 && {
+            tools,
+            ...(toolChoice !== "auto" && { toolChoice: { type: toolChoice } }),
+          }),
+          maxOutputTokens,
           abortSignal: signal,
           // Pings and argument fragments are signs of life.
           includeRawChunks: true,

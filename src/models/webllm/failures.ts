@@ -1,5 +1,6 @@
 import { messageOf } from "../../core/errors.ts";
 import { ModelError } from "../../core/model.ts";
+import { crashError, downloadError, noRoomError, overflowError } from "../local/engine.ts";
 
 // Only an error's name and message cross from the worker.
 const describe = (error: unknown) => `${error instanceof Error ? error.name : "Error"}: ${messageOf(error)}`;
@@ -21,17 +22,8 @@ export function loadError(error: unknown, model: string): ModelError {
       "model-download",
       `The files of ${model} were damaged and have been removed. Try again to download them anew. (${detail})`,
     );
-  if (/QuotaExceeded/.test(detail))
-    return new ModelError(
-      "model-download",
-      `The browser has no room to store ${model}. Free some disk space, leave private browsing or choose a smaller model.`,
-    );
-  if (/fetch|network|Load failed|Cache/i.test(detail))
-    return new ModelError(
-      "model-download",
-      `Could not download ${model}. Check your connection and try again; the parts already downloaded are kept. (${detail})`,
-      { retryable: true },
-    );
+  if (/QuotaExceeded/.test(detail)) return noRoomError(model);
+  if (/fetch|network|Load failed|Cache/i.test(detail)) return downloadError(model, detail);
   if (/WebGPUNot|Support|compatible GPU|exceeds limit/.test(detail))
     return new ModelError(
       "model-no-webgpu",
@@ -48,23 +40,10 @@ export function loadError(error: unknown, model: string): ModelError {
   );
 }
 
-export function crashError(detail: string): ModelError {
-  return new ModelError(
-    "model-crashed",
-    `The local model stopped working and will load again on the next try. If this repeats, choose a smaller model. (${detail})`,
-    { retryable: true },
-  );
-}
-
 export function replyError(error: unknown, contextTokens: number): ModelError {
   if (error instanceof ModelError) return error;
   const detail = describe(error);
-  if (detail.startsWith("ContextWindowSizeExceeded"))
-    return new ModelError(
-      "model-context-overflow",
-      `The conversation is longer than the local model's ${contextTokens} tokens. Start a new one, or choose a model with a larger context.`,
-      { contextTokens },
-    );
+  if (detail.startsWith("ContextWindowSizeExceeded")) return overflowError(contextTokens);
   if (/^(GrammarMatcherInit|MessageOrder)/.test(detail))
     return new ModelError(
       "model-bad-request",

@@ -18,7 +18,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 async function accepts(inputSchema: object, reply: string): Promise<boolean> {
   const grammar = await xgrammar.Grammar.fromStructuralTag(
-    toolGrammar([BASH, { type: "function", name: "t", inputSchema }]),
+    toolGrammar({ tools: [BASH, { type: "function", name: "t", inputSchema }], choice: "auto" }),
   );
   return xgrammar.Testings.isGrammarAcceptString(grammar, reply).finally(() => grammar.dispose());
 }

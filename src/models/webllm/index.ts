@@ -4,14 +4,15 @@ import type { Limits } from "../../core/limits.ts";
 import type { Model } from "../../core/model.ts";
 import { startWorker } from "../../core/worker.ts";
 import type { WebLlmConfig } from "../config.ts";
-import { crashError } from "./failures.ts";
-import { type StartEngine, WebLlmModel } from "./model.ts";
+import { crashError } from "../local/engine.ts";
+import { EngineModel } from "../local/engine-model.ts";
+import { type StartWorker, webLlmEngine } from "./engine.ts";
 import type { WebLlmEngine } from "./protocol.ts";
 
 /** WebLLM takes only absolute addresses, and the worker does not know the page's. */
 const absolute = (url: string | undefined) => url && new URL(url, location.href).href;
 
-const startEngine: StartEngine = (life) => {
+const startEngine: StartWorker = (life) => {
   const worker = startWorker(workerUrl);
   worker.addEventListener("error", ({ message }) =>
     life.abort(crashError(message || "its worker did not load")),
@@ -31,5 +32,5 @@ const startEngine: StartEngine = (life) => {
 };
 
 export function webLlmModel(config: WebLlmConfig, limits: Limits): Model {
-  return new WebLlmModel(config, limits, startEngine);
+  return new EngineModel(webLlmEngine(config, startEngine), limits);
 }

@@ -1,5 +1,6 @@
-import type { LoadProgress, TokenUsage } from "../../core/model.ts";
+import type { LoadProgress } from "../../core/model.ts";
 import type { ChatMessage } from "../local/chat-format.ts";
+import type { ReplyStep } from "../local/engine.ts";
 
 export interface LoadRequest {
   model: string;
@@ -14,8 +15,6 @@ export interface ReplyRequest {
   grammar?: string;
   maxTokens: number;
 }
-
-export type ReplyStep = { text: string } | { truncated: boolean; usage: TokenUsage };
 
 /** The worker's interface. The page pulls each token, so a stop takes effect at the next one. */
 export interface WebLlmEngine {

@@ -1,51 +1,50 @@
 import { abortable } from "../../core/abort.ts";
 import type { Limits } from "../../core/limits.ts";
-import {
-  type LoadProgress,
-  type Model,
-  ModelError,
-  type ModelPart,
-  type ModelRequest,
-  type PrepareOptions,
+import type {
+  LoadProgress,
+  Model,
+  ModelPart,
+  ModelRequest,
+  PrepareOptions,
+  ToolChoice,
 } from "../../core/model.ts";
 import { Queue } from "../../core/queue.ts";
-import type { WebLlmConfig } from "../config.ts";
-import { formatChat } from "../local/chat-format.ts";
-import { ReplyParser } from "../local/reply-parser.ts";
-import { VerbatimHistory } from "../local/verbatim-history.ts";
 import { watched } from "../watchdog.ts";
-import { findGpu, NO_WEBGPU } from "./catalogue.ts";
-import { crashError, loadError, replyError } from "./failures.ts";
-import { toolGrammar } from "./grammar.ts";
-import type { WebLlmEngine } from "./protocol.ts";
-
-/** Starts an engine. Aborting `life` ends it, and the engine aborts `life` if it dies. */
-export type StartEngine = (life: AbortController) => WebLlmEngine;
+import { formatChat } from "./chat-format.ts";
+import { type CallRule, type Complete, crashError, type Engine } from "./engine.ts";
+import { ReplyParser } from "./reply-parser.ts";
+import { withTimeLeft } from "./time-left.ts";
+import { VerbatimHistory } from "./verbatim-history.ts";
 
 interface Running {
-  engine: WebLlmEngine;
+  complete: Complete;
   life: AbortController;
 }
 
-const DEFAULT_CONTEXT_TOKENS = 4096;
+function callRule(
+  described: CallRule["tools"],
+  tools: CallRule["tools"],
+  choice: ToolChoice,
+): CallRule | undefined {
+  if (tools.length > 0) return { tools, choice };
+  return described.length > 0 ? { tools, choice: "none" } : undefined;
+}
 
-/** One engine, loaded on first use and again after a crash. It serves one request at a time. */
-export class WebLlmModel implements Model {
+/** A model over a local engine, loaded on first use and again after a crash. It serves one request at a time. */
+export class EngineModel implements Model {
   readonly contextTokens: number;
-  readonly #config: WebLlmConfig;
+  readonly #engine: Engine;
   readonly #limits: Limits;
-  readonly #startEngine: StartEngine;
   readonly #queue = new Queue();
   readonly #history = new VerbatimHistory();
   readonly #lifetime = new AbortController();
   readonly #listeners = new Set<PrepareOptions>();
   #running: Running | undefined;
 
-  constructor(config: WebLlmConfig, limits: Limits, startEngine: StartEngine) {
-    this.contextTokens = config.contextTokens ?? DEFAULT_CONTEXT_TOKENS;
-    this.#config = config;
+  constructor(engine: Engine, limits: Limits) {
+    this.contextTokens = engine.contextTokens;
+    this.#engine = engine;
     this.#limits = limits;
-    this.#startEngine = startEngine;
   }
 
   prepare(options: PrepareOptions = {}): Promise<void> {
@@ -96,31 +95,27 @@ export class WebLlmModel implements Model {
   async #load(signal: AbortSignal): Promise<Running> {
     signal.throwIfAborted();
     if (this.#running && !this.#running.life.signal.aborted) return this.#running;
-    const { model, weightsURL, libraryURL } = this.#config;
-    const gpu = await findGpu();
-    if (!gpu) throw new ModelError("model-no-webgpu", NO_WEBGPU);
     const life = new AbortController();
+    const report = withTimeLeft((progress) => {
+      if (!life.signal.aborted) for (const { onProgress } of this.#listeners) onProgress?.(progress);
+    });
     try {
-      const engine = this.#startEngine(life);
-      const loading = engine.load(
-        { model, weightsURL, libraryURL, contextTokens: this.contextTokens, ...gpu },
-        (progress) => {
-          if (!life.signal.aborted) for (const { onProgress } of this.#listeners) onProgress?.(progress);
-        },
+      const complete = await abortable(
+        this.#engine.load(life, report),
+        AbortSignal.any([signal, life.signal]),
       );
-      await abortable(loading, AbortSignal.any([signal, life.signal]));
-      this.#running = { engine, life };
+      this.#running = { complete, life };
       return this.#running;
     } catch (error) {
-      // Ending the worker is also what cancels a download.
+      // This is also what cancels a download.
       life.abort();
-      throw loadError(error, model);
+      throw error;
     }
   }
 
   async #reply(
-    { engine, life }: Running,
-    { prompt, tools }: ModelRequest,
+    { complete, life }: Running,
+    { prompt, tools, callable = tools, toolChoice = "auto", maxOutputTokens = Infinity }: ModelRequest,
     signal: AbortSignal,
     emit: (part: ModelPart) => void,
   ) {
@@ -130,21 +125,19 @@ export class WebLlmModel implements Model {
         life.abort(crashError("it no longer answers")),
       );
     const chat = formatChat(prompt, tools);
-    const grammar = tools.length > 0 ? toolGrammar(tools) : undefined;
     const parser = new ReplyParser();
     let verbatim = "";
     try {
-      // The grammar allows endless white space, so the cap is what guarantees an end.
-      await answered(
-        engine.start({
-          messages: this.#history.restore(chat),
-          grammar,
-          maxTokens: Math.ceil(this.contextTokens / 2),
-        }),
-      );
+      const steps = complete({
+        messages: this.#history.restore(chat),
+        calls: callRule(tools, callable, toolChoice),
+        // A grammar allows an endless string, so the cap is what guarantees an end.
+        maxTokens: Math.min(maxOutputTokens, Math.ceil(this.contextTokens / 2)),
+      });
       while (!signal.aborted) {
-        const step = await answered(engine.next());
+        const { value: step } = await answered(steps.next());
         if (signal.aborted) break;
+        if (!step) throw crashError("its reply broke off");
         if ("text" in step) {
           verbatim += step.text;
           for (const part of parser.push(step.text)) emit(part);
@@ -157,11 +150,11 @@ export class WebLlmModel implements Model {
           reason: step.truncated ? "length" : parser.hasCalls ? "tool-calls" : "stop",
           usage: step.usage,
         });
-        return;
+        break;
       }
-      await answered(engine.stop());
+      await answered(steps.return());
     } catch (error) {
-      const failure = replyError(error, this.contextTokens);
+      const failure = this.#engine.replyError(error);
       if (failure.code === "model-crashed") life.abort(failure);
       throw failure;
     }

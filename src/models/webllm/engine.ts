@@ -1,0 +1,37 @@
+import { ModelError } from "../../core/model.ts";
+import type { WebLlmConfig } from "../config.ts";
+import { DEFAULT_CONTEXT_TOKENS, type Engine } from "../local/engine.ts";
+import { findGpu, NO_WEBGPU } from "./catalogue.ts";
+import { loadError, replyError } from "./failures.ts";
+import { toolGrammar } from "./grammar.ts";
+import type { WebLlmEngine } from "./protocol.ts";
+
+/** Aborting `life` ends the worker, and the worker aborts `life` if it dies. */
+export type StartWorker = (life: AbortController) => WebLlmEngine;
+
+export function webLlmEngine(config: WebLlmConfig, startWorker: StartWorker): Engine {
+  const { model, weightsURL, libraryURL, contextTokens = DEFAULT_CONTEXT_TOKENS } = config;
+  return {
+    contextTokens,
+    replyError: (error) => replyError(error, contextTokens),
+    async load(life, onProgress) {
+      const gpu = await findGpu();
+      if (!gpu) throw new ModelError("model-no-webgpu", NO_WEBGPU);
+      life.signal.throwIfAborted();
+      const worker = startWorker(life);
+      await worker
+        .load({ model, weightsURL, libraryURL, contextTokens, ...gpu }, onProgress)
+        .catch((error) => {
+          throw loadError(error, model);
+        });
+      return async function* ({ messages, calls, maxTokens }) {
+        await worker.start({ messages, grammar: calls && toolGrammar(calls), maxTokens });
+        try {
+          for (;;) yield await worker.next();
+        } finally {
+          await worker.stop();
+        }
+      };
+    },
+  };
+}

@@ -35,6 +35,7 @@ sys.exit(3)`;
     changed: ["assets/log.txt", "out 1.csv"],
     removed: [],
     readFromSkill: ["assets/log.txt", "assets/sample.json"],
+    changeId: expect.any(String),
     principal: "demo",
   });
   expect([await read("out 1.csv"), await read("assets/log.txt")]).toEqual(["SAMPLE", "log+"]);

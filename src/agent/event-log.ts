@@ -1,10 +1,13 @@
-import type { AgentEvent, TextEvent, ToolCallEvent, ToolResultEvent } from "../core/events.ts";
+import type { AgentEvent, TextEvent, ToolCallEvent, ToolResultEvent, UserEvent } from "../core/events.ts";
 import { Queue } from "../core/queue.ts";
 import { conversationPrefix } from "../files/workspace.ts";
 import type { Store } from "../storage/store.ts";
 
 /** The most text that a closed page can lose, in time. */
 const TEXT_SAVE_MS = 300;
+
+const turnKey = (start: number, suffix: string): string => `${String(start).padStart(15, "0")}-${suffix}`;
+const eventKey = (turnPrefix: string, index: number): string => turnPrefix + String(index).padStart(8, "0");
 
 export function unfinishedResult({ id, name }: ToolCallEvent): ToolResultEvent {
   return {
@@ -92,7 +95,7 @@ export class TurnLog {
       const first = this.#firstUnsaved;
       const put = this.#events
         .slice(first)
-        .map((value, index) => ({ key: this.#prefix + String(first + index).padStart(8, "0"), value }));
+        .map((value, index) => ({ key: eventKey(this.#prefix, first + index), value }));
       this.#firstUnsaved = this.#events.length;
       try {
         await this.#store.write({ put });
@@ -130,10 +133,31 @@ export class EventLog {
   async begin(): Promise<{ earlier: AgentEvent[]; turn: TurnLog }> {
     const earlier = (await this.#turns()).flatMap(([, events]) => closed(events));
     this.#latestStart = Math.max(Date.now(), this.#latestStart + 1);
-    const key = `${String(this.#latestStart).padStart(15, "0")}-${crypto.randomUUID().slice(0, 8)}`;
+    const key = turnKey(this.#latestStart, crypto.randomUUID().slice(0, 8));
     const turn = new TurnLog(this.#store, `${this.#prefix}${key}/`);
     this.#own.set(key, turn);
     return { earlier, turn };
+  }
+
+  /** Deletes the user's message number `index`, from 0, and all after it. */
+  async cutFrom(index: number): Promise<UserEvent | undefined> {
+    const turns = await this.#turns();
+    const first = turns.filter(([, [event]]) => event?.type === "user")[index];
+    if (!first) return undefined;
+    const keys = turns.slice(turns.indexOf(first)).map(([key]) => key);
+    await this.#store.write({ removePrefix: keys.map((key) => `${this.#prefix}${key}/`) });
+    for (const key of keys) this.#own.delete(key);
+    return structuredClone(first[1][0] as UserEvent);
+  }
+
+  /** Fills an empty log, in one write. */
+  async import(events: readonly AgentEvent[]): Promise<void> {
+    let turn = 0;
+    const put = events.map((value, index) => {
+      if (value.type === "user" || events[index - 1]?.type === "done") turn++;
+      return { key: eventKey(`${this.#prefix}${turnKey(turn, "imported")}/`, index), value };
+    });
+    await this.#store.write({ put });
   }
 
   async #turns(): Promise<[key: string, events: readonly AgentEvent[]][]> {

@@ -48,6 +48,8 @@ export interface ToolDetails {
   changed?: string[];
   /** Those of `changed` that were deleted. */
   removed?: string[];
+  /** For `conversation.undo`. */
+  changeId?: string;
   /** Paths that read a skill's own sample, not a file of the user's. */
   readFromSkill?: string[];
   /** The skill that is now active. The output holds its instructions, unless it is `alreadyLoaded`. */

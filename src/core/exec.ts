@@ -26,6 +26,8 @@ export interface ExecResult {
   removed: string[];
   /** Relative paths that were missing from the workspace and so read the active skill's own file. */
   readFromSkill: string[];
+  /** For `conversation.undo`, if the workspace changed. */
+  changeId?: string;
   /** The skill as which the command ran; absent when it ran as the conversation. */
   principal?: string;
 }

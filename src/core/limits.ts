@@ -26,6 +26,8 @@ export const DEFAULT_LIMITS = {
   /** A conversation's /workspace and /tmp together; a principal's own files have the same quota again. */
   workspaceBytes: 1024 * MB,
   workspaceFiles: 50_000,
+  /** Everything in a backup that is restored, unpacked. */
+  backupBytes: 16 * 1024 * MB,
   requestsPerCommand: 1000,
   /** Different origins, packages and tools that one command may ask for. */
   approvalsPerCommand: 50,

@@ -26,6 +26,7 @@ export class FileTree {
   readonly #blobs = new Map<string, Blob>();
   readonly #blobUsers = new Map<string, number>();
   #bytes = 0;
+  #loading: Promise<void> | undefined;
   /** Rises with every change. */
   revision = 0;
 
@@ -38,12 +39,27 @@ export class FileTree {
   /** The record of a path has the key `prefix + path`. */
   static async open(store: Store, prefix: string, limits: Limits): Promise<FileTree> {
     const tree = new FileTree(store, prefix, limits);
-    const records = await store.list<Entry>(`${prefix}/`);
-    const blobs = await store.blobs(
-      records.flatMap(({ value }) => (value.kind === "file" ? value.blob : [])),
-    );
-    tree.#apply(new Map(records.map(({ key, value }) => [key.slice(prefix.length), value])), blobs);
+    store.watch(`${prefix}/`, () => (tree.#loading = undefined));
+    await tree.refresh();
     return tree;
+  }
+
+  /** Catches up with other tabs. It costs nothing unless one has written here. */
+  refresh(): Promise<void> {
+    const load = async () => {
+      const records = await this.#store.list<Entry>(`${this.#prefix}/`);
+      const blobs = await this.#store.blobs(
+        records.flatMap(({ value }) => (value.kind === "file" ? value.blob : [])),
+      );
+      const entries = new Map<string, Entry | null>(Array.from(this.#entries.keys(), (path) => [path, null]));
+      for (const { key, value } of records) entries.set(key.slice(this.#prefix.length), value);
+      this.#apply(entries, blobs);
+    };
+    this.#loading ??= load().catch((error) => {
+      this.#loading = undefined;
+      throw error;
+    });
+    return this.#loading;
   }
 
   get entries(): ReadonlyMap<string, Entry> {
@@ -80,12 +96,12 @@ export class FileTree {
     return { tree: this, entries, blobs };
   }
 
-  /** Saves changes to trees of one store together: all of them or none. */
-  static async commit(...stages: Staged[]): Promise<void> {
+  /** Saves changes to trees of one store together, with any other `records`: all or none. */
+  static async commit(stages: Staged[], records: StoredRecord[] = []): Promise<void> {
     const first = stages.find(({ entries }) => entries.size > 0);
     if (!first) return;
     const blobs = new Map(stages.flatMap((stage) => [...stage.blobs]));
-    const batch = { put: [] as StoredRecord[], remove: [] as string[], blobs };
+    const batch = { put: [...records], remove: [] as string[], blobs };
     for (const { tree, entries } of stages) {
       for (const [path, entry] of entries) {
         const key = tree.#prefix + path;

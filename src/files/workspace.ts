@@ -2,8 +2,9 @@ import { SkilltabError } from "../core/errors.ts";
 import type { FileData, FileInfo } from "../core/files.ts";
 import type { Limits } from "../core/limits.ts";
 import type { Store } from "../storage/store.ts";
-import { type Change, FileTree } from "./file-tree.ts";
+import { type Change, FileTree, type Staged } from "./file-tree.ts";
 import { isWithin, parentOf, resolvePath, WORKSPACE, workspacePath } from "./paths.ts";
+import { stageUndo, undoRecord } from "./undo.ts";
 
 const MAX_LINK_HOPS = 40;
 
@@ -17,21 +18,40 @@ export class Workspace {
   readonly conversationId: string;
   /** Every folder has an entry of its own here. */
   readonly tree: FileTree;
+  readonly #store: Store;
   readonly #limits: Limits;
 
-  private constructor(conversationId: string, tree: FileTree, limits: Limits) {
+  private constructor(store: Store, conversationId: string, tree: FileTree, limits: Limits) {
     this.conversationId = conversationId;
     this.tree = tree;
+    this.#store = store;
     this.#limits = limits;
   }
 
   static async open(store: Store, conversationId: string, limits: Limits): Promise<Workspace> {
     const tree = await FileTree.open(store, `${conversationPrefix(conversationId)}files`, limits);
-    return new Workspace(conversationId, tree, limits);
+    return new Workspace(store, conversationId, tree, limits);
   }
 
-  /** Writes all the files, replacing those that exist, or none. */
+  /** Saves `staged`, and with it changes to other trees. Gives the id for `undo`, if /workspace changed. */
+  async commit(staged: Staged, ...others: Staged[]): Promise<string | undefined> {
+    const id = crypto.randomUUID();
+    const record = undoRecord(this.#undoKey(id), staged);
+    await FileTree.commit([staged, ...others], record ? [record] : []);
+    return record && id;
+  }
+
+  /** Takes a change back. That is a change too, and its id redoes the first. */
+  async undo(id: string): Promise<string> {
+    return (await this.commit(await stageUndo(this.#store, this.#undoKey(id), this.tree))) as string;
+  }
+
+  /** Writes all the files, replacing those that exist, or none. It cannot be undone; `stage` and `commit` can. */
   async write(files: Iterable<readonly [path: string, data: FileData]>): Promise<void> {
+    await FileTree.commit([await this.stage(files)]);
+  }
+
+  async stage(files: Iterable<readonly [path: string, data: FileData]>): Promise<Staged> {
     const changes = new Map<string, Change>();
     const kindAt = (path: string) => (changes.get(path) ?? this.tree.entries.get(path))?.kind;
     for (const [given, data] of files) {
@@ -48,7 +68,7 @@ export class Workspace {
       }
       changes.set(path, { kind: "file", data });
     }
-    await FileTree.commit(await this.tree.stage(changes));
+    return this.tree.stage(changes);
   }
 
   /** The file's content, or undefined if there is no such file. */
@@ -77,7 +97,11 @@ export class Workspace {
   async remove(path: string): Promise<void> {
     const root = workspacePath(path);
     const doomed = [...this.tree.entries.keys()].filter((other) => isWithin(root, other));
-    await FileTree.commit(await this.tree.stage(new Map(doomed.map((other) => [other, null]))));
+    await FileTree.commit([await this.tree.stage(new Map(doomed.map((other) => [other, null])))]);
+  }
+
+  #undoKey(id: string): string {
+    return `${conversationPrefix(this.conversationId)}undo/${id}`;
   }
 
   #follow(start: string): string {

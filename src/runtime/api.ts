@@ -1,5 +1,5 @@
-import type { AgentEvent } from "../core/events.ts";
-import type { Approve, ExecOptions, ExecResult } from "../core/exec.ts";
+import type { AgentEvent, UserEvent } from "../core/events.ts";
+import type { ApprovalRequest, Approve, ExecOptions, ExecResult, Principal } from "../core/exec.ts";
 import type { FileData, FileInfo } from "../core/files.ts";
 import type { Limits } from "../core/limits.ts";
 import type { PrepareOptions } from "../core/model.ts";
@@ -50,6 +50,8 @@ export interface Files {
   list(): Promise<FileInfo[]>;
   /** Removes a file, or a folder with all in it. */
   remove(path: string): Promise<void>;
+  /** All files, as one zip. */
+  zip(): Promise<Blob>;
 }
 
 export interface SendOptions {
@@ -72,6 +74,14 @@ export interface Conversation {
   /** The log so far, with text deltas merged. It never waits for a running turn. */
   events(): Promise<AgentEvent[]>;
   rename(title: string): Promise<void>;
+  /** Takes back a command's changes to the workspace, unless a later one is in the way. Gives an id that redoes them. */
+  undo(changeId: string): Promise<string>;
+  /** Deletes the user's message number `index`, from 0, and all after it, to edit or retry it. Files stay. */
+  rewind(index: number): Promise<UserEvent>;
+  /** The log as JSON, with secrets masked. */
+  trace(): Promise<Blob>;
+  /** A zip of the log and the files, with secrets masked. */
+  export(): Promise<Blob>;
 }
 
 export interface Conversations {
@@ -83,14 +93,45 @@ export interface Conversations {
   open(id: string): Promise<Conversation>;
   /** The most recently used first. */
   list(): Promise<ConversationInfo[]>;
+  /** Those whose title or messages hold the text, in any letter case. */
+  search(query: string): Promise<(ConversationInfo & { snippet: string })[]>;
+  /** Adds an exported conversation, with no grants. It becomes the current one. */
+  import(file: Blob): Promise<Conversation>;
+  /** Calls `listener` when another tab or a restore has changed any conversation. Returns a function that stops it. */
+  onChangeElsewhere(listener: () => void): () => void;
   /** Stops and deletes it, files too. If it was current, the most recent other one, or a new one, takes over. */
   remove(id: string): Promise<void>;
+}
+
+export interface Permissions {
+  /** What the user has answered "always" to. */
+  list(): Promise<ApprovalRequest[]>;
+  revoke(grant: ApprovalRequest): Promise<void>;
+  /** The principal's `$HOME`, and what it wrote into or deleted from skills' folders, by absolute path. */
+  files(principal: Principal): Promise<FileInfo[]>;
+  readFile(principal: Principal, path: string): Promise<Uint8Array<ArrayBuffer>>;
+  resetFiles(principal: Principal): Promise<void>;
+}
+
+export interface AgentStorage {
+  /** The browser's figures for the whole site. */
+  usage(): Promise<{ usedBytes: number; quotaBytes: number; persisted: boolean }>;
+  /** Asks the browser not to evict the site's data. */
+  persist(): Promise<boolean>;
+  /** Everything stored, as one zip. Keys, secrets and model weights are never in the store. */
+  backup(): Promise<Blob>;
+  /** Adds the records that are missing, and keeps those that are here. A backup holds grants: restore only your own. */
+  restore(backup: Blob): Promise<{ added: number; kept: number }>;
 }
 
 /** `files`, `exec` and `send` are those of the current conversation. */
 export interface Agent extends Pick<Conversation, "files" | "exec" | "send"> {
   readonly skills: Skills;
   readonly conversations: Conversations;
+  readonly permissions: Permissions;
+  readonly storage: AgentStorage;
+  /** Later commands use these. `secrets` replaces all of them; of `sandbox`, only the settings given change. */
+  configure(options: Pick<AgentOptions, "secrets" | "sandbox">): void;
   /** From installing the `skills` option. */
   readonly diagnostics: readonly Diagnostic[];
   /** Later turns use this model; running ones finish with theirs. Nothing is downloaded yet. */

@@ -3,7 +3,7 @@ import { afterEvent, EventLog, loadedSkills } from "../agent/event-log.ts";
 import { streamEvents, Turn } from "../agent/turn.ts";
 import { AbortableQueue, abortable } from "../core/abort.ts";
 import { SkilltabError } from "../core/errors.ts";
-import type { AgentEvent } from "../core/events.ts";
+import type { AgentEvent, UserEvent } from "../core/events.ts";
 import type { ExecOptions, ExecResult } from "../core/exec.ts";
 import type { FileInfo } from "../core/files.ts";
 import { Queue } from "../core/queue.ts";
@@ -89,6 +89,7 @@ export class LiveConversation implements Conversation {
     read: (path) => this.#withFiles(async (workspace) => toBytes(workspace.read(path))),
     list: () => this.#withFiles(async (workspace) => workspace.list()),
     remove: (path) => this.#withFiles((workspace) => workspace.remove(path)),
+    zip: async () => (await import("../files/archives/write-zip.ts")).writeZip(await this.#allFiles()),
   };
 
   async exec(commandLine: string, options: ExecOptions = {}): Promise<ExecResult> {
@@ -141,6 +142,39 @@ export class LiveConversation implements Conversation {
     await this.#changeInfo(() => ({ title: title.trim() }));
   }
 
+  undo(changeId: string): Promise<string> {
+    return this.#withFiles((workspace) => workspace.undo(changeId));
+  }
+
+  rewind(index: number): Promise<UserEvent> {
+    const cut = async () => {
+      const message = await this.#log.cutFrom(index);
+      if (!message) throw new SkilltabError("no-such-message", `There is no message number ${index}.`);
+      this.#loaded = loadedSkills(await this.#log.read());
+      return message;
+    };
+    return this.#turns.run(cut, this.#lifetime, () => Promise.reject(this.#lifetime.reason));
+  }
+
+  async trace(): Promise<Blob> {
+    const { maskedJson } = await import("./conversation-file.ts");
+    return maskedJson({ title: this.title, events: await this.events() }, this.#bench.mask);
+  }
+
+  async export(): Promise<Blob> {
+    const { writeConversation } = await import("./conversation-file.ts");
+    return writeConversation(
+      { title: this.title, events: await this.events(), files: await this.#allFiles() },
+      this.#bench.mask,
+    );
+  }
+
+  #allFiles(): Promise<(readonly [string, Blob])[]> {
+    return this.#withFiles(async (workspace) =>
+      workspace.list().map(({ path }) => [path, workspace.read(path)] as const),
+    );
+  }
+
   /** Stops all work, and resolves when nothing more will be written. */
   async close(): Promise<void> {
     this.#removed.abort(new SkilltabError("no-such-conversation", "This conversation was deleted."));
@@ -154,7 +188,7 @@ export class LiveConversation implements Conversation {
 
   #withFiles<T>(job: (workspace: Workspace) => Promise<T>, signal = this.#lifetime): Promise<T> {
     return this.#calls.run(
-      () => job(this.#workspace),
+      () => this.#workspace.tree.refresh().then(() => job(this.#workspace)),
       signal,
       () => Promise.reject(signal.reason),
     );

@@ -1,9 +1,61 @@
+import { EventLog } from "../agent/event-log.ts";
 import { SkilltabError } from "../core/errors.ts";
 import { Queue } from "../core/queue.ts";
+import { Workspace } from "../files/workspace.ts";
 import type { ConversationInfo } from "../storage/conversations.ts";
 import type { Conversations } from "./api.ts";
 import { LiveConversation } from "./conversation.ts";
 import type { Services } from "./services.ts";
+
+const SNIPPET_MARGIN = 40;
+
+function newInfo(title: string): ConversationInfo {
+  const now = Date.now();
+  return { id: crypto.randomUUID(), title, createdAt: now, updatedAt: now };
+}
+
+async function search({ index, store }: Services, query: string): ReturnType<Conversations["search"]> {
+  const pattern = new RegExp(
+    query
+      .trim()
+      .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+      .replace(/\s+/g, "\\s+"),
+    "iu",
+  );
+  const found: Awaited<ReturnType<Conversations["search"]>> = [];
+  for (const info of await index.list()) {
+    const events = await new EventLog(store, info.id).read();
+    const texts = events.flatMap((event) =>
+      event.type === "user" || event.type === "text" ? event.text : [],
+    );
+    const text = [...texts, info.title].find((candidate) => pattern.test(candidate));
+    if (text === undefined) continue;
+    const at = text.search(pattern);
+    found.push({
+      ...info,
+      snippet: text.slice(Math.max(at - SNIPPET_MARGIN, 0), at + query.length + SNIPPET_MARGIN),
+    });
+  }
+  return found;
+}
+
+/** The conversation is listed only once all of it is saved. */
+async function importInto({ index, store, limits }: Services, file: Blob): Promise<ConversationInfo> {
+  const { title, events, files } = await (await import("./conversation-file.ts")).readConversation(
+    file,
+    limits,
+  );
+  const info = newInfo(title);
+  try {
+    await (await Workspace.open(store, info.id, limits)).write(files);
+    await new EventLog(store, info.id).import(events);
+    await index.save(info);
+  } catch (error) {
+    await index.remove(info.id);
+    throw error;
+  }
+  return info;
+}
 
 /** `close` resolves when every conversation has stopped writing. */
 export async function openConversations(
@@ -29,8 +81,7 @@ export async function openConversations(
     return conversation;
   };
   const create = async () => {
-    const now = Date.now();
-    const info = { id: crypto.randomUUID(), title: "", createdAt: now, updatedAt: now };
+    const info = newInfo("");
     const [, conversation] = await Promise.all([index.save(info), enter(info)]);
     return conversation;
   };
@@ -54,6 +105,9 @@ export async function openConversations(
         return current;
       }),
     list: () => inOrder(() => index.list()),
+    search: (query) => search(services, query),
+    import: (file) => inOrder(async () => (current = await enter(await importInto(services, file)))),
+    onChangeElsewhere: (listener) => index.watch(listener),
     remove: (id) =>
       inOrder(async () => {
         await live.get(id)?.close();

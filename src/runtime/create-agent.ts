@@ -11,7 +11,9 @@ import { checkHostTools } from "../tools/host-tools.ts";
 import type { Agent, AgentOptions } from "./api.ts";
 import { openConversations } from "./conversations.ts";
 import { ModelSlot } from "./model-slot.ts";
+import { permissionsOf } from "./permissions.ts";
 import { skillsOf } from "./skills.ts";
+import { storageOf } from "./storage.ts";
 
 function limitsOf(given: Partial<Limits> = {}): Limits {
   const limits = { ...DEFAULT_LIMITS };
@@ -94,6 +96,9 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
       skills,
       conversations,
       diagnostics,
+      permissions: permissionsOf(shared),
+      storage: storageOf(shared),
+      configure: ({ sandbox: settings, ...rest }) => sandbox.configure({ ...settings, ...rest }),
       get files() {
         return conversations.current.files;
       },

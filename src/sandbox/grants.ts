@@ -1,5 +1,6 @@
 import type { ApprovalRequest, Approve, Principal } from "../core/exec.ts";
 import { conversationPrefix } from "../files/workspace.ts";
+import { GRANTS } from "../storage/conversations.ts";
 import type { Store } from "../storage/store.ts";
 
 /** Every record of a principal has a key with this start. */
@@ -9,7 +10,7 @@ export function principalPrefix(principal: Principal): string {
 }
 
 const keyOf = ({ kind, principal, target }: ApprovalRequest): string =>
-  `${principalPrefix(principal)}grant/${kind}/${target}`;
+  `${GRANTS}${principalPrefix(principal)}${kind}/${target}`;
 
 /** What the user has allowed. Without `approve`, all is denied. */
 export class Grants {
@@ -23,6 +24,15 @@ export class Grants {
 
   async has(request: ApprovalRequest): Promise<boolean> {
     return (await this.#store.get(keyOf(request))) !== undefined;
+  }
+
+  /** What the user has answered "always" to. */
+  async list(): Promise<ApprovalRequest[]> {
+    return (await this.#store.list<ApprovalRequest>(GRANTS)).map(({ value }) => structuredClone(value));
+  }
+
+  revoke(request: ApprovalRequest): Promise<void> {
+    return this.#store.write({ remove: [keyOf(request)] });
   }
 
   /** Asks unless the user has said "always" before. */

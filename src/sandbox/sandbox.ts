@@ -10,15 +10,18 @@ import type { Store } from "../storage/store.ts";
 import { sortChanges } from "./changes.ts";
 import type { FrameMode } from "./frame.ts";
 import { Grants, principalPrefix } from "./grants.ts";
+import { HOME } from "./layout.ts";
+import type { PythonSources } from "./packages/python/catalogue.ts";
+import type { PythonPackages } from "./packages/python/index.ts";
 import { type Plan, planCommand } from "./plan.ts";
 import { type SandboxWorker, WorkerPool } from "./pool.ts";
-import type { Exit, Job, ProgramName } from "./protocol.ts";
+import type { Exit, Job, ProgramName, PythonAnswer } from "./protocol.ts";
 import { CommandRequests } from "./requests.ts";
 import { EXIT, runJob } from "./run.ts";
 import { fetchAsset } from "./runtime-files.ts";
 import { buildVolume, type Volume } from "./volume.ts";
 
-export interface SandboxSettings {
+export interface SandboxSettings extends PythonSources {
   /** How the frame loads. By default `srcdoc`, which works offline, and `src` where the page's CSP forbids that. */
   frame?: FrameMode;
   /** For sites without CORS: a URL of your own, with `{url}` where the encoded address goes. */
@@ -40,12 +43,15 @@ export interface CommandContext {
 }
 
 const BASE_ENV = {
-  PATH: "/usr/bin:/bin",
+  PATH: `/usr/bin:/bin:${HOME}/.local/bin`,
   USER: "user",
   LOGNAME: "user",
   LANG: "C.UTF-8",
   SHELL: "/bin/bash",
 };
+
+/** For packages, in a browser where Python cannot wait for them. */
+const MOST_RESTARTS = 50;
 
 function principalOf({ skill: { id, digest, name } }: MountedSkill): Principal {
   return { kind: "skill", id, digest, name };
@@ -61,14 +67,15 @@ function withNote(stderr: string, note: string): string {
 
 /** Runs commands, each in a fresh worker inside the opaque-origin frame. */
 export class Sandbox {
-  readonly #options: SandboxOptions;
+  #options: SandboxOptions;
   readonly #disposed = new AbortController();
   readonly #volumes = new WeakMap<object, { revision: number; volume: Volume }>();
-  readonly #unapproved = new WeakMap<Mounts, MountedSkill[]>();
+  #unapproved = new WeakMap<Mounts, MountedSkill[]>();
   /** Digests of packs from URLs that the user has let run. */
   readonly #approved = new Set<string>();
   readonly #ownFiles = new Map<string, Promise<FileTree>>();
   readonly #programs = new Map<ProgramName, Promise<Blob>>();
+  #pythonPackages: PythonPackages | undefined;
   #pool: Promise<WorkerPool> | undefined;
 
   constructor(options: SandboxOptions) {
@@ -92,6 +99,17 @@ export class Sandbox {
         return failure(EXIT.notAllowed, error.message);
       throw error;
     }
+  }
+
+  /** Later commands use these. */
+  configure(settings: Pick<SandboxOptions, "secrets" | keyof SandboxSettings>): void {
+    this.#options = { ...this.#options, ...settings };
+  }
+
+  /** After a grant is revoked. */
+  forgetApprovals(): void {
+    this.#approved.clear();
+    this.#unapproved = new WeakMap();
   }
 
   /** Hides every secret's value in `text`. */
@@ -125,13 +143,14 @@ export class Sandbox {
     if (options.skill !== undefined && !named)
       return failure(EXIT.missing, `No skill named ${options.skill} is installed.`);
 
+    await workspace.tree.refresh();
     const plan = planCommand(commandLine, { mounts, named, loaded, files: workspace.tree.entries });
     const { active } = plan;
     const hidden = await abortable(this.#hiddenFolders(mounts, plan, grants), signal);
     if (active) await library.download(active.realDir, signal);
     const principal: Principal =
       plan.asSkill && active ? principalOf(active) : { kind: "conversation", id: workspace.conversationId };
-    const own = await this.#filesOf(principal);
+    const own = await this.filesOf(principal);
     const ownSecrets =
       principal.kind === "skill" && secrets && Object.hasOwn(secrets, principal.name)
         ? secrets[principal.name]
@@ -146,10 +165,13 @@ export class Sandbox {
         relay,
         onProgress: options.onProgress,
         loadProgram: (name) => this.#loadProgram(name),
+        answerPython: async (question, access) =>
+          (await this.#openPythonPackages(store)).answer(question, workspace.conversationId, access),
       },
       principal,
     );
 
+    const answers = new Map<string, PythonAnswer>();
     for (const fetched = new Set<string>(); ; ) {
       mounts = await library.mounts();
       if (active && mounts.skills.get(active.skill.name)?.skill.digest !== active.skill.digest) {
@@ -173,12 +195,9 @@ export class Sandbox {
         hidden,
         room: workspace.tree.room,
         limits,
+        answers,
       };
-      const taking = this.#takeWorker();
-      const worker = await abortable(taking, signal).catch((error) => {
-        void Promise.allSettled([taking.then((unused) => unused.kill())]);
-        throw error;
-      });
+      const worker = await this.#takeWorker(signal);
       const timeoutMs = options.timeoutMs ?? limits.commandMs;
       const { ending, stdout, stderr } = await runJob(worker, job, {
         timeoutMs,
@@ -188,10 +207,21 @@ export class Sandbox {
       if (ending.type === "killed")
         return failure(ending.code, `${ending.reason} No file was changed.`, stdout, stderr);
       if (ending.type === "exit") {
-        const result = await this.#keep(ending, workspace.tree, own, { stdout, stderr });
+        const result = await this.#keep(ending, workspace, own, { stdout, stderr });
         return principal.kind === "skill" ? { ...result, principal: principal.name } : result;
       }
-      // A killed command changed nothing, so it can start over once the file is here.
+      // A killed command changed nothing, so it can start over once what it lacked is here.
+      if (ending.type === "unanswered") {
+        const answering = requests.answerPython(ending.question, { signal, untimed: (wait) => wait });
+        answers.set(ending.question, await abortable(answering, signal));
+        if (!requests.hadEffects && answers.size <= MOST_RESTARTS) continue;
+        return failure(
+          EXIT.killed,
+          "A package had to be loaded first. Run the command again.",
+          stdout,
+          stderr,
+        );
+      }
       if (fetched.has(ending.path) || !mounts.entries.has(ending.path)) {
         return failure(EXIT.killed, `${ending.path.slice(0, 200)} could not be downloaded.`, stdout, stderr);
       }
@@ -210,19 +240,20 @@ export class Sandbox {
 
   async #keep(
     exit: Exit,
-    conversation: FileTree,
+    workspace: Workspace,
     own: FileTree,
     { stdout, stderr }: Pick<ExecResult, "stdout" | "stderr">,
   ): Promise<ExecResult> {
     try {
-      const stored = { conversation: conversation.entries, principal: own.entries };
+      const stored = { conversation: workspace.tree.entries, principal: own.entries };
       const changes = sortChanges(exit.changes, stored, this.#options.limits.pathLength);
-      if (exit.changes.size > 0) {
-        await FileTree.commit(
-          await conversation.stage(changes.conversation),
-          await own.stage(changes.principal),
-        );
-      }
+      const changeId =
+        exit.changes.size === 0
+          ? undefined
+          : await workspace.commit(
+              await workspace.tree.stage(changes.conversation),
+              await own.stage(changes.principal),
+            );
       const notes = changes.droppedLinks.map(
         (path) => `The link ${path} was not kept, since it leads out of the workspace.`,
       );
@@ -234,6 +265,7 @@ export class Sandbox {
         changed,
         removed,
         readFromSkill: exit.readFromSkill,
+        ...(changeId && { changeId }),
       };
     } catch (error) {
       return failure(EXIT.killed, `${messageOf(error)} No file was changed.`, stdout, stderr);
@@ -272,7 +304,8 @@ export class Sandbox {
     return [...new Set(folders)];
   }
 
-  #filesOf(principal: Principal): Promise<FileTree> {
+  /** Its `$HOME`, and what it wrote into skills' folders. */
+  async filesOf(principal: Principal): Promise<FileTree> {
     const prefix = `${principalPrefix(principal)}files`;
     let tree = this.#ownFiles.get(prefix);
     if (!tree) {
@@ -282,6 +315,7 @@ export class Sandbox {
       tree.catch(() => this.#ownFiles.delete(prefix));
       this.#ownFiles.set(prefix, tree);
     }
+    await (await tree).refresh();
     return tree;
   }
 
@@ -296,11 +330,29 @@ export class Sandbox {
   }
 
   /** A spare that died while it waited is no fault of this command, which gets another. */
-  async #takeWorker(): Promise<SandboxWorker> {
+  async #takeLiveWorker(): Promise<SandboxWorker> {
     const worker = await (await this.#openPool()).take();
     if (!worker.failure) return worker;
     worker.kill();
     return (await this.#openPool()).take();
+  }
+
+  #takeWorker(signal: AbortSignal): Promise<SandboxWorker> {
+    const taking = this.#takeLiveWorker();
+    return abortable(taking, signal).catch((error) => {
+      void Promise.allSettled([taking.then((unused) => unused.kill())]);
+      throw error;
+    });
+  }
+
+  async #openPythonPackages(store: Store): Promise<PythonPackages> {
+    const { PythonPackages } = await import("./packages/python/index.ts");
+    this.#pythonPackages ??= new PythonPackages(this.#options, store, {
+      take: (signal) => this.#takeWorker(signal),
+      lifetime: this.#disposed.signal,
+      limits: this.#options.limits,
+    });
+    return this.#pythonPackages;
   }
 
   /** A frame that crashed or never started is replaced. */

@@ -65,7 +65,10 @@ export class SkillLibrary implements MountSource {
 
   static async open({ store, limits }: { store: Store; limits: Limits }): Promise<SkillLibrary> {
     const shelf = new Shelf(store);
-    return new SkillLibrary(shelf, limits, await shelf.packs());
+    const library = new SkillLibrary(shelf, limits, await shelf.packs());
+    // If this fails, the next change catches up, and reports it.
+    store.watch("skills/", () => void Promise.allSettled([library.#changes.run(() => library.#refresh())]));
+    return library;
   }
 
   /** Bad content gives diagnostics. Rejects only when aborted, or when storage or the worker fails. */

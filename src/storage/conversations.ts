@@ -10,6 +10,8 @@ export interface ConversationInfo {
 }
 
 const INFO_PREFIX = "conversation-info/";
+/** Grants lie together, so that listing them is cheap. The rest of a key is its principal's. */
+export const GRANTS = "grant/";
 const CURRENT_KEY = "current-conversation";
 
 /** The list of conversations, kept apart from their events and files so that reading it is cheap. */
@@ -43,9 +45,17 @@ export class ConversationIndex {
     return this.#put({ key: INFO_PREFIX + info.id, value: info });
   }
 
-  /** With its events and files. */
+  /** With its events, files and grants. */
   remove(id: string): Promise<void> {
-    return this.#store.write({ remove: [INFO_PREFIX + id], removePrefix: [conversationPrefix(id)] });
+    return this.#store.write({
+      remove: [INFO_PREFIX + id],
+      removePrefix: [conversationPrefix(id), GRANTS + conversationPrefix(id)],
+    });
+  }
+
+  /** Calls `listener` when another tab has changed the list, or anything in a conversation. */
+  watch(listener: () => void): () => void {
+    return this.#store.watch("conversation", listener);
   }
 
   #put(record: StoredRecord): Promise<void> {

@@ -1,7 +1,9 @@
 import type { Batch, Store, StoredRecord } from "./store.ts";
+import { touchedBy, Watchers } from "./watchers.ts";
 
 /** The store of an agent without `storage`: it lasts as long as the agent. */
 export class MemoryStore implements Store {
+  readonly #watchers = new Watchers();
   readonly #records = new Map<string, StoredRecord>();
   readonly #blobs = new Map<string, { blob: Blob; users: number }>();
 
@@ -9,10 +11,10 @@ export class MemoryStore implements Store {
     return this.#records.get(key)?.value as T | undefined;
   }
 
-  async list<T>(prefix: string): Promise<{ key: string; value: T }[]> {
+  async list<T>(prefix: string): Promise<StoredRecord<T>[]> {
     return this.#keys(prefix)
       .sort()
-      .map((key) => ({ key, value: this.#records.get(key)?.value as T }));
+      .map((key) => this.#records.get(key) as StoredRecord<T>);
   }
 
   async blobs(ids: Iterable<string>): Promise<Map<string, Blob>> {
@@ -24,7 +26,8 @@ export class MemoryStore implements Store {
     return found;
   }
 
-  async write({ put = [], blobs = new Map(), remove = [], removePrefix = [] }: Batch): Promise<void> {
+  async write(batch: Batch): Promise<void> {
+    const { put = [], blobs = new Map(), remove = [], removePrefix = [] } = batch;
     for (const [id, blob] of blobs) if (!this.#blobs.has(id)) this.#blobs.set(id, { blob, users: 0 });
     const touched = new Set(blobs.keys());
     const count = (record: StoredRecord | undefined, change: number) => {
@@ -44,6 +47,11 @@ export class MemoryStore implements Store {
       this.#records.set(record.key, record);
     }
     for (const id of touched) if (this.#blobs.get(id)?.users === 0) this.#blobs.delete(id);
+    if (batch.isForeign) this.#watchers.tell(touchedBy(batch));
+  }
+
+  watch(prefix: string, listener: () => void): () => void {
+    return this.#watchers.add(prefix, listener);
   }
 
   async close(): Promise<void> {

@@ -1,6 +1,7 @@
 import { get, getMany, promisifyRequest, type UseStore } from "idb-keyval";
 import { messageOf, SkilltabError } from "../core/errors.ts";
 import { type Batch, FORMAT_VERSION, type Store, type StoredRecord } from "./store.ts";
+import { touchedBy, Watchers } from "./watchers.ts";
 
 const SWEEP_DELAY_MS = 5000;
 
@@ -37,10 +38,14 @@ function explain(error: unknown): never {
 /** A store in IndexedDB. The database's version is the format version, so an old release never opens newer data. */
 export class PersistentStore implements Store {
   readonly #db: IDBDatabase;
+  readonly #watchers = new Watchers();
+  #otherTabs: BroadcastChannel | undefined;
   #sweep: ReturnType<typeof setTimeout> | undefined;
 
   private constructor(db: IDBDatabase) {
     this.#db = db;
+    this.#otherTabs = new BroadcastChannel(db.name);
+    this.#otherTabs.onmessage = ({ data }) => this.#watchers.tell(data);
     db.onversionchange = () => void this.close();
   }
 
@@ -66,7 +71,7 @@ export class PersistentStore implements Store {
     return (await get<{ value: T }>(key, this.#use("records")).catch(explain))?.value;
   }
 
-  list<T>(prefix: string): Promise<{ key: string; value: T }[]> {
+  list<T>(prefix: string): Promise<StoredRecord<T>[]> {
     const use = this.#use("records");
     return use("readonly", (records) => promisifyRequest(records.getAll(startingWith(prefix)))).catch(
       explain,
@@ -79,13 +84,17 @@ export class PersistentStore implements Store {
     return new Map(wanted.flatMap((id, index) => (found[index] ? [[id, found[index]]] : [])));
   }
 
-  async write({ put = [], blobs = new Map(), remove = [], removePrefix = [] }: Batch): Promise<void> {
+  async write(batch: Batch): Promise<void> {
+    const { put = [], blobs = new Map(), remove = [], removePrefix = [] } = batch;
     await this.#change((records, blobTable) => {
       for (const key of remove) records.delete(key);
       for (const prefix of removePrefix) records.delete(startingWith(prefix));
       for (const record of put) records.put(record satisfies StoredRecord);
       for (const [id, blob] of blobs) blobTable.put(blob, id);
     }).catch(explain);
+    const touched = touchedBy(batch);
+    this.#otherTabs?.postMessage(touched);
+    if (batch.isForeign) this.#watchers.tell(touched);
     clearTimeout(this.#sweep);
     // Removing is how users make room, so it frees the space at once.
     if (removePrefix.length > 0) await this.#deleteUnusedBlobs();
@@ -94,8 +103,14 @@ export class PersistentStore implements Store {
     }
   }
 
+  watch(prefix: string, listener: () => void): () => void {
+    return this.#watchers.add(prefix, listener);
+  }
+
   async close(): Promise<void> {
     clearTimeout(this.#sweep);
+    this.#otherTabs?.close();
+    this.#otherTabs = undefined;
     this.#db.close();
   }
 

@@ -90,7 +90,7 @@ test("commands in a row leave the stored workspace as a real disk would be", asy
         { conversation: workspace.tree.entries, principal: new Map() },
         1024,
       );
-      await FileTree.commit(await workspace.tree.stage(conversation));
+      await FileTree.commit([await workspace.tree.stage(conversation)]);
     }
     const { tree } = await open();
     const ours = await Promise.all(

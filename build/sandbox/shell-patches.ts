@@ -18,4 +18,56 @@ export const shellPatches = patchModule("just-bash/dist/bundle/browser.js", [
     "let x=await W3(this.ctx,u,f);",
     'this.warn(o+await W3(this.ctx,u,f));let x=o="";',
   ],
+  [
+    // As bytes.ts does. Read as Latin-1, they would come out as other bytes.
+    "keep bytes that are not UTF-8",
+    "try{return M8.decode(s)}catch{return n}",
+    "try{return M8.decode(s)}catch{return n.replace(/[\\x80-\\xff]/g,c=>String.fromCharCode(0xdc00+c.charCodeAt(0)))}",
+  ],
+  [
+    "allow look-arounds and back-references, which RE2 lacks; the page stops a pattern that never ends",
+    'function oe(e,t="",n={}){return new Aa(e,t,n)}',
+    'function oe(e,t="",n={}){try{return new Aa(e,t,n)}catch{return new Pr(new RegExp(e,t))}}',
+  ],
+  [
+    "let a pattern that ends with a slash match only folders",
+    "return this.filterGlobignore(n)}isGlobstarValid",
+    `if(t.endsWith("/"))n=n.filter(p=>this.fs.find(this.fs.resolvePath(this.cwd,p))?.kind==="dir").map(p=>p.replace(/\\/?$/,"/"));
+     return this.filterGlobignore(n)}isGlobstarValid`,
+  ],
+  [
+    "take the quoted parts of a case pattern literally",
+    "let u=await Be(e,c);D4(c)&&(u=On(u));",
+    "let u=await F4(e,c);",
+  ],
+  [
+    "keep the words of an alternative value apart, as scripts for old versions of bash pass on arrays",
+    "async function dr(e,t){",
+    `async function dr(e,t){let[{operation:op}={}]=t.parts;
+       if(t.parts.length===1&&op?.type==="UseAlternative"&&op.word.parts.length===1&&op.word.parts[0].type==="DoubleQuoted"){
+         let probe={...t.parts[0],operation:{...op,word:{type:"Word",parts:[{type:"Literal",value:"set"}]}}};
+         return await Be(e,{...t,parts:[probe]})?dr(e,op.word):{values:[],quoted:!1}}`,
+  ],
+  [
+    "accept |& inside a regular expression's group",
+    'else if(n>0&&e.check(v.AMP)){let a=e.advance();t.push({type:"Literal",value:"&"})',
+    'else if(n>0&&(e.check(v.AMP)||e.check(v.PIPE_AMP))){let a=e.advance();t.push({type:"Literal",value:a.value})',
+  ],
+  [
+    "take an escaped backslash in a pattern literally",
+    '"()|*?[]".includes(s)?n.push',
+    '"()|*?[]\\\\".includes(s)?n.push',
+  ],
+  ["quote every string in jq's @csv", `return i.includes(",")||i.includes('"')||`, `return !0||`],
+  [
+    "let jq's .a.b = 1 create .a",
+    'case"Field":{if(!Ge(c.name))return a;if(c.base)return o(a,c.base,f=>{',
+    'case"Field":{if(!Ge(c.name))return a;a??={};if(c.base)return o(a,c.base,f=>{f??={};',
+  ],
+  [
+    "skip comments inside $(…), which may hold a lone quote",
+    'else{if(d==="("&&e[s+1]==="("?f++',
+    `else{if(d==="#"&&f===0&&/\\s/.test(e[s-1])&&e.includes("\\n",s)){s=e.indexOf("\\n",s);continue}
+       if(d==="("&&e[s+1]==="("?f++`,
+  ],
 ]);

@@ -151,6 +151,20 @@ const exportNames: Builtin = async (shell, args, name) => {
   return 0;
 };
 
+/** just-bash's `command -v` knows only its own programs. */
+const command: Builtin = async (shell, args, name) => {
+  if (args[0] !== "-v") return inherited(shell, args, name);
+  let code = 1;
+  for (const typed of args.slice(1)) {
+    const isProgram =
+      !shell.state.functions.has(typed) && !/^(echo|printf|pwd|test|true|false)$|\//.test(typed);
+    const path = isProgram && onPath(shell, typed);
+    if (path) print(shell.output(), `${path}\n`);
+    if (path || (await inherited(shell, ["-v", typed], name)) === 0) code = 0;
+  }
+  return code;
+};
+
 /** There is one user, so a mask or a resource limit changes nothing. */
 const fixedSetting =
   (value: string): Builtin =>
@@ -163,6 +177,7 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
   Object.entries({
     ".": source,
     cd: changeDirectory,
+    command,
     disown: async () => 0,
     eval: evaluate,
     exec,

@@ -1,10 +1,15 @@
-import { type Command, ExecutionScope, type ResolvedCommandContext } from "just-bash/browser";
+import {
+  type Command,
+  type ExecResult,
+  ExecutionScope,
+  type ResolvedCommandContext,
+} from "just-bash/browser";
 import { quoteCommand } from "../../../src/core/exec.ts";
 import { toLatin1 } from "./bytes.ts";
 import type { Shell } from "./shell.ts";
 
 /** Runs one of just-bash's own commands. */
-export async function runBundled(shell: Shell, name: string, args: string[]): Promise<number> {
+export function bundledResult(shell: Shell, name: string, args: string[]): Promise<ExecResult> {
   const { state, session, files, ctx } = shell;
   let stdin: string | undefined;
   const context = {
@@ -27,5 +32,5 @@ export async function runBundled(shell: Shell, name: string, args: string[]): Pr
     },
   };
   const command = session.commands.get(name) as Command;
-  return shell.emit(await command.execute(args, context as unknown as ResolvedCommandContext));
+  return command.execute(args, context as unknown as ResolvedCommandContext);
 }

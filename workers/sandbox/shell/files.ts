@@ -1,7 +1,7 @@
 /** The job's file system in the form that just-bash asks for. */
 import type { BufferEncoding, FileContent, FsStat, IFileSystem } from "just-bash/browser";
 import { messageOf } from "../../../src/core/errors.ts";
-import { isWithin, nameOf, parentOf, resolvePath } from "../../../src/files/paths.ts";
+import { nameOf, parentOf, resolvePath } from "../../../src/files/paths.ts";
 import type { FileSystem } from "../fs/file-system.ts";
 import { FsError, type Inode } from "../fs/inode.ts";
 import type { Write } from "../process.ts";
@@ -148,24 +148,11 @@ export class ShellFiles implements IFileSystem {
     if (!options?.force || this.#fs.find(path, false)) remove(this.#fs.resolve(path, false));
   }
 
-  async cp(from: string, to: string, options?: { recursive?: boolean }): Promise<void> {
-    if (this.#device(from) || this.#device(to)) return this.writeFile(to, this.read(from));
-    const source = this.#fs.resolve(from);
-    if (source.kind === "file") {
-      await this.writeFile(to, this.read(from).slice());
-      return this.chmod(to, source.permissions);
-    }
-    if (!options?.recursive) throw new FsError("EISDIR", from);
-    if (isWithin(source.path, `${this.find(parentOf(to))?.path}/${nameOf(to)}`))
-      throw new FsError("EINVAL", to);
-    await this.mkdir(to, options);
-    for (const name of this.#fs.list(source)) {
-      const { kind, target } = this.#fs.child(source, name) as Inode;
-      if (kind === "link") {
-        await this.rm(`${to}/${name}`, { force: true });
-        await this.symlink(target, `${to}/${name}`);
-      } else await this.cp(`${from}/${name}`, `${to}/${name}`, options);
-    }
+  /** One file; the `cp` program walks folders. */
+  async cp(from: string, to: string): Promise<void> {
+    const isNew = !(await this.exists(to));
+    await this.writeFile(to, this.read(from).slice());
+    if (isNew) await this.chmod(to, (await this.stat(from)).mode);
   }
 
   async mv(from: string, to: string): Promise<void> {

@@ -10,6 +10,8 @@ import { BUNDLED_PROGRAMS } from "./names.ts";
 import { nextId, Shell } from "./shell.ts";
 import { Input } from "./streams.ts";
 
+// biome-ignore lint/suspicious/noTemplateCurlyInString: this is shell syntax.
+const SET_VERSION = "BASH_VERSINFO=(${BASH_VERSION//[^0-9]/ })";
 const EXPORTED_FUNCTION = /^BASH_FUNC_(.+)%%$/;
 
 function createShell(kernel: Kernel, { env, cwd, depth, stdin, stdout, stderr }: Process): Shell {
@@ -79,6 +81,7 @@ export function runShell(kernel: Kernel, process: Process): Promise<number> {
       shell.exportedFunctions.add(exported);
     }
     state.env.set("0", name);
+    await shell.run(shell.parse(SET_VERSION).statements);
     if ((await shell.call("set", [...settings, "--", ...operands])) !== 0) return 2;
     return shell.run(shell.parse(source).statements);
   });

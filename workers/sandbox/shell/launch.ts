@@ -3,7 +3,6 @@ import type { StatementNode } from "just-bash";
 import { serialize } from "just-bash/browser";
 import { nameOf, parentOf } from "../../../src/files/paths.ts";
 import { interpreterByEnding, interpreterByName } from "../../../src/sandbox/layout.ts";
-import { runBundled } from "./bundled.ts";
 import { explain } from "./files.ts";
 import { checkLimit } from "./limits.ts";
 import { Call } from "./programs/call.ts";
@@ -61,13 +60,13 @@ export async function launch(shell: Shell, [typed = "", ...args]: string[]): Pro
   }
   const name = nameOf(path);
   const program = PROGRAMS.get(name);
+  const call = new Call(shell, name, args);
   try {
-    if (program) return await program(new Call(shell, name, args));
-    if (commands.has(name)) return await runBundled(shell, name, args);
+    if (program || commands.has(name)) return await (program ? program(call) : call.runBundled());
   } catch (error) {
     checkLimit(kernel, error as Error);
     if ((error as Error).name === "ExitError") throw error;
-    shell.warn(`${name}: ${explain(error)}\n`);
+    call.warn(explain(error));
     return 1;
   }
   return start(name);

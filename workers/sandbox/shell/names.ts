@@ -1,47 +1,16 @@
 /** What /usr/bin lists for the shell. Apart from the programs, so that Python sees them without loading any. */
+const words = (list: string) => list.trim().split(/\s+/);
 
-/** The commands of just-bash that work in a browser. */
-export const BUNDLED_PROGRAMS: string[] = `
-  awk base64 basename cat chmod clear column comm cp cut date diff dirname du echo egrep expand expr false
-  fgrep file find fold grep head hostname join jq ln ls mkdir mktemp mv nl od paste printf pwd readlink rev rg
-  rm rmdir sed seq sort split stat strings tac tail tee touch tr tree true unexpand uniq wc which whoami`
-  .trim()
-  .split(/\s+/);
+/** The commands of just-bash that are used. */
+export const BUNDLED_PROGRAMS: string[] = words(`
+  basename cat chmod clear column comm date diff dirname du echo expand expr false file fold hostname join
+  jq ln ls mkdir mktemp mv nl printf pwd readlink rev rg rm rmdir seq split strings tac tee touch tree
+  true unexpand whoami`);
 
-/** The keys of the table in programs/index.ts. */
-export const OWN_PROGRAMS = [
-  "bc",
-  "cmp",
-  "dd",
-  "env",
-  "flock",
-  "gunzip",
-  "gzip",
-  "head",
-  "id",
-  "md5sum",
-  "nohup",
-  "nproc",
-  "printenv",
-  "realpath",
-  "sha1sum",
-  "sha256sum",
-  "sha512sum",
-  "shasum",
-  "sleep",
-  "tar",
-  "test",
-  "timeout",
-  "tput",
-  "uname",
-  "unzip",
-  "uuidgen",
-  "xargs",
-  "xxd",
-  "yes",
-  "zcat",
-  "zip",
-  "zipinfo",
-] as const;
+/** The other keys of the table in programs/index.ts. */
+const OWN_PROGRAMS = words(`
+  awk base64 bc cmp cp cut dd egrep env fgrep find flock grep gunzip gzip head id md5sum nohup nproc od
+  paste printenv realpath sed sha1sum sha256sum sha512sum shasum sleep sort stat tail tar test timeout
+  tput tr uname uniq unzip uuidgen wc which xargs xxd yes zcat zip zipinfo`);
 
 export const SHELL_PROGRAMS: string[] = ["bash", "sh", ...BUNDLED_PROGRAMS, ...OWN_PROGRAMS];

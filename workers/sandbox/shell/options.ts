@@ -4,6 +4,8 @@ export interface Options {
   operands: string[];
   has(name: string): boolean;
   get(name: string): string | undefined;
+  /** Of an option that may be repeated. */
+  values(name: string): string[];
 }
 
 /**
@@ -46,6 +48,7 @@ export function parseOptions(args: readonly string[], spec: string): Options {
     all,
     operands,
     has: (name) => all.some(([option]) => option === name),
+    values: (name) => all.flatMap(([option, value = ""]) => (option === name ? value : [])),
     get: (name) => all.findLast(([option]) => option === name)?.[1],
   };
 }

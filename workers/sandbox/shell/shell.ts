@@ -20,7 +20,7 @@ import { TMP } from "../../../src/sandbox/layout.ts";
 import type { Kernel } from "../kernel.ts";
 import { print, type Write } from "../process.ts";
 import { BUILTINS } from "./builtins.ts";
-import { decode, fromLatin1 } from "./bytes.ts";
+import { decode, encode, fromLatin1 } from "./bytes.ts";
 import { explain, ShellFiles } from "./files.ts";
 import { type BackgroundJob, Task } from "./jobs.ts";
 import { launch } from "./launch.ts";
@@ -109,8 +109,7 @@ export class Shell extends Interpreter {
   emit({ stdout, stderr, stdoutKind, stdoutEncoding, exitCode }: ExecResult): number {
     this.warn(stderr);
     const isBytes = stdoutKind ? stdoutKind === "bytes" : stdoutEncoding === "binary";
-    if (stdout && isBytes) this.output()(fromLatin1(stdout));
-    else if (stdout) print(this.output(), stdout);
+    if (stdout) this.output()((isBytes ? fromLatin1 : encode)(stdout));
     return exitCode;
   }
 

@@ -1,5 +1,5 @@
 /** bc's arithmetic and variables, with its rules for scale. It has no loops, functions of one's own or other bases. */
-import { decode } from "../bytes.ts";
+
 import type { Program } from "./call.ts";
 
 /** `digits` × 10^-`scale`. */
@@ -106,7 +106,7 @@ export const bc: Program = (call) => {
   const { has, operands } = call.options("l|mathlib q|quiet");
   const variables = new Map([["scale", whole(has("l") ? 20n : 0n)]]);
   return call.each(operands, (typed) => {
-    for (const statement of decode(call.input(typed).take()).replace(/#.*/g, "").split(/[;\n]/)) {
+    for (const statement of call.text(typed).replace(/#.*/g, "").split(/[;\n]/)) {
       const tokens: string[] = statement.match(TOKEN) ?? [];
       const [name = "", second] = tokens;
       if (name === "quit") return;

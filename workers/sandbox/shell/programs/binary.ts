@@ -3,7 +3,7 @@ import { md5, sha1 } from "@noble/hashes/legacy.js";
 import { sha256, sha512 } from "@noble/hashes/sha2.js";
 import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import { print, type Write } from "../../process.ts";
-import { decode, toLatin1 } from "../bytes.ts";
+import { decode, fromLatin1, toLatin1 } from "../bytes.ts";
 import { parseOptions } from "../options.ts";
 import { ENDLESS_BYTES, type Input } from "../streams.ts";
 import type { Program } from "./call.ts";
@@ -19,7 +19,7 @@ export const checksum: Program = (call) => {
   if (!has("c"))
     return call.each(operands, (typed) => call.say(`${sum(typed)} ${has("b") ? "*" : " "}${typed}`));
   return call.each(operands, (list) => {
-    const lines = [...decode(call.input(list).take()).matchAll(/^([\da-f]{32,}) [ *]?(.+)$/gim)];
+    const lines = [...call.text(list).matchAll(/^([\da-f]{32,}) [ *]?(.+)$/gim)];
     if (lines.length === 0) throw new Error(`${list}: no properly formatted checksum lines found`);
     const failures = lines.filter(([, expected = "", name = ""]) => {
       const exists = name === "-" || call.files.find(call.path(name));
@@ -109,12 +109,77 @@ export const dd: Program = (call) => {
   return 0;
 };
 
-/** `head -c` takes only what it prints, which lets it read from a device without end. */
-export const head: Program = (call) => {
-  const [, count, typed] = /^-c[\0]?(\d+[kKMG]?B?)(?:\0([^\0]+))?$/.exec(call.args.join("\0")) ?? [];
-  if (!count) return call.runBundled();
-  copy(call.input(typed), call.write, byteCount(count));
+/** The offset just after each line. */
+function lineEnds(bytes: Uint8Array): number[] {
+  const ends = [];
+  for (let at = 0; at < bytes.length; ends.push(at)) at = bytes.indexOf(10, at) + 1 || bytes.length;
+  return ends;
+}
+
+export const headOrTail: Program = (call) => {
+  const args = call.args.map((arg, at) =>
+    /^-\d+$/.test(arg) && !/^-[nc]$/.test(call.args[at - 1] ?? "") ? `-n${arg.slice(1)}` : arg,
+  );
+  const { has, get, operands } = parseOptions(args, "n|lines= c|bytes= q|quiet v|verbose");
+  const typedCount = (get("c") ?? get("n") ?? "10").trim();
+  const count = byteCount(typedCount.replace(/^[-+]/, ""));
+  const isHead = call.name === "head";
+  const fromStart = isHead ? !typedCount.startsWith("-") : typedCount.startsWith("+");
+  let gap = "";
+  return call.each(operands, (typed) => {
+    const input = call.input(typed);
+    if (has("v") || (operands.length > 1 && !has("q"))) call.say(`${gap}==> ${typed} <==`);
+    gap = "\n";
+    // Taking only what is printed lets it read a device without end.
+    if (isHead && fromStart && has("c")) return copy(input, call.write, count);
+    const bytes = input.take();
+    const ends = has("c") ? undefined : lineEnds(bytes);
+    const total = (ends ?? bytes).length;
+    const before = Math.max(0, Math.min(total, fromStart ? count - Number(!isHead) : total - count));
+    const cut = ends ? (ends[before - 1] ?? 0) : before;
+    call.write(isHead ? bytes.subarray(0, cut) : bytes.subarray(cut));
+  });
+};
+
+export const base64: Program = (call) => {
+  const { has, get, operands } = call.options("d|D|decode i w|wrap=");
+  const text = toLatin1(call.input(operands[0]).take());
+  const width = Number(get("w") ?? 76);
+  if (has("d")) call.write(fromLatin1(atob(text)));
+  else if (width > 0) call.print(btoa(text).match(new RegExp(`.{1,${width}}`, "g")) ?? []);
+  else print(call.write, btoa(text));
   return 0;
+};
+
+const CHARACTER_NAMES: Record<number, string> = { 0: "\\0", 9: "\\t", 10: "\\n", 13: "\\r" };
+
+export const od: Program = (call) => {
+  const { has, get, operands } = call.options("A= t= N= j= v c x");
+  const type = has("c") ? "c" : has("x") ? "x2" : (get("t") ?? "o2");
+  const [, kind, digits = kind === "c" ? "1" : "4"] = /^([xuoc])([1248])?$/.exec(type) ?? [];
+  if (!kind) throw new Error(`the type ${type} is not supported here`);
+  const size = Number(digits);
+  const radix = kind === "x" ? 16 : kind === "u" ? 10 : 8;
+  const width = (256n ** BigInt(size) - 1n).toString(radix).length;
+  const cell = (bytes: Uint8Array) => {
+    const [first = 0] = bytes;
+    const text = BigInt(`0x${bytesToHex(bytes.toReversed())}`).toString(radix);
+    const character = CHARACTER_NAMES[first] ?? /[ -~]/.exec(String.fromCharCode(first))?.[0];
+    return (kind === "c" && character?.padStart(width)) || text.padStart(width, kind === "u" ? " " : "0");
+  };
+  const input = call.input(operands[0]);
+  const start = input.take(byteCount(get("j") ?? "0")).length;
+  const bytes = input.take(has("N") ? byteCount(get("N") ?? "") : undefined);
+  const base = { n: 0, x: 16, d: 10 }[get("A") ?? "o"] ?? 8;
+  const address = (at: number) =>
+    base ? (start + at).toString(base).padStart(base === 16 ? 6 : 7, "0") : "";
+  for (let row = 0; row < bytes.length; row += 16) {
+    let line = address(row);
+    for (let at = row; at < Math.min(row + 16, bytes.length); at += size)
+      line += ` ${cell(bytes.subarray(at, at + size))}`;
+    call.say(line);
+  }
+  return base ? call.say(address(bytes.length)) : 0;
 };
 
 export const yes: Program = (call) => {

@@ -1,5 +1,6 @@
-import { print, type Write } from "../../process.ts";
-import { runBundled } from "../bundled.ts";
+import type { Write } from "../../process.ts";
+import { bundledResult } from "../bundled.ts";
+import { decode, encode } from "../bytes.ts";
 import { explain, type ShellFiles } from "../files.ts";
 import { type Options, parseOptions } from "../options.ts";
 import type { Shell } from "../shell.ts";
@@ -29,8 +30,8 @@ export class Call {
   }
 
   /** Hands over to just-bash's command of the same name. */
-  runBundled(args = this.args): Promise<number> {
-    return runBundled(this.shell, this.name, args);
+  async runBundled(args = this.args): Promise<number> {
+    return this.shell.emit(await bundledResult(this.shell, this.name, args));
   }
 
   path(typed: string): string {
@@ -49,12 +50,25 @@ export class Call {
 
   /** Prints lines, and gives the exit code for success. */
   say(...lines: string[]): number {
-    print(this.write, lines.map((line) => `${line}\n`).join(""));
+    return this.print(lines);
+  }
+
+  print(lines: string[], end = "\n"): number {
+    if (lines.length > 0) this.write(encode(lines.join(end) + end));
     return 0;
+  }
+
+  text(typed = "-"): string {
+    return decode(this.input(typed).take());
   }
 
   warn(message: string): void {
     this.shell.warn(`${this.name}: ${message}\n`);
+  }
+
+  /** Reports an error with the path as it was typed. */
+  complain(error: unknown, typed: string): void {
+    this.warn(explain(error).replace(this.path(typed), () => typed));
   }
 
   /** Works on each operand, or on `-` if there is none, and goes on after one that fails. */
@@ -64,7 +78,7 @@ export class Call {
       try {
         await work(typed);
       } catch (error) {
-        this.warn(explain(error).replace(this.path(typed), () => typed));
+        this.complain(error, typed);
         code = 1;
       }
     }

@@ -1,6 +1,6 @@
 /** Programs that run another. */
 import { quoteCommand } from "../../../../src/core/exec.ts";
-import { decode } from "../bytes.ts";
+import { splitLines } from "../bytes.ts";
 import { Task } from "../jobs.ts";
 import { environmentOf, launch } from "../launch.ts";
 import type { Shell } from "../shell.ts";
@@ -20,11 +20,12 @@ const runIn = (child: Shell, argv: string[]) => child.live(() => launch(child, a
 const listEnvironment = (shell: Shell) => Object.entries(environmentOf(shell)).map((pair) => pair.join("="));
 
 export const env: Program = (call) => {
-  const { all, has, get, operands } = call.options("+i|ignore-environment u|unset= C|chdir=");
+  const { values, has, get, operands } = call.options("+i|ignore-environment u|unset= C|chdir=");
   const child = call.shell.fork();
   const { state } = child;
-  if (has("i")) for (const names of [state.exportedVars, state.tempExportedVars]) names?.clear();
-  for (const [option, name = ""] of all) if (option === "u") state.env.delete(name);
+  if (has("i"))
+    for (const names of [state.exportedVars, state.tempExportedVars, child.exportedFunctions]) names?.clear();
+  for (const name of values("u")) state.env.delete(name);
   state.cwd = call.path(get("C") ?? ".");
   while (operands[0]?.includes("=")) {
     const [name = "", ...value] = (operands.shift() as string).split("=");
@@ -73,15 +74,13 @@ export const xargs: Program = async (call) => {
   const { has, get, operands } = call.options(
     "+0|null d|delimiter= I= n|max-args= L|max-lines= P|max-procs= r|no-run-if-empty t|verbose a|arg-file=",
   );
-  const text = decode(call.input(get("a")).take());
+  const text = call.text(get("a"));
   const delimiter = has("0") ? "\0" : get("d")?.replace("\\n", "\n").replace("\\t", "\t");
   const placeholder = get("I");
   const lines = text.split("\n").filter((line) => line.trim());
   let items: string[][];
-  if (delimiter) {
-    const parts = text.split(delimiter);
-    items = (parts.at(-1) ? parts : parts.slice(0, -1)).map((part) => [part]);
-  } else if (placeholder) items = lines.map((line) => [line.trimStart()]);
+  if (delimiter) items = splitLines(text, delimiter).map((part) => [part]);
+  else if (placeholder) items = lines.map((line) => [line.trimStart()]);
   else items = has("L") ? lines.map(splitWords) : splitWords(text).map((word) => [word]);
 
   const size = placeholder ? 1 : Number(get("n") ?? get("L") ?? Math.max(items.length, 1));

@@ -1,7 +1,8 @@
 import { createTarDecoder, packTar, type TarEntry, type TarHeader } from "modern-tar";
-import { decode } from "../bytes.ts";
+import { splitLines } from "../bytes.ts";
 import { type Options, parseOptions } from "../options.ts";
 import type { Call, Program } from "./call.ts";
+import { modeText } from "./file-tools.ts";
 import { compress, streamOf } from "./gzip.ts";
 import { extract, matcher, placeOf, sink, walk } from "./members.ts";
 
@@ -10,21 +11,15 @@ const SPEC = `c|create x|extract t|list f|file= z|gzip a|auto-compress v|verbose
   no-xattrs numeric-owner owner= group= sort= format= no-recursion`;
 const TYPES = { file: "file", dir: "directory", link: "symlink" } as const;
 
-function excluder({ all }: Options): (name: string) => boolean {
-  const patterns = all.flatMap(([option, value = ""]) =>
-    option === "exclude" ? value.replace(/\/$/, "") : [],
-  );
+function excluder({ values }: Options): (name: string) => boolean {
+  const patterns = values("exclude").map((pattern) => pattern.replace(/\/$/, ""));
   return matcher(patterns, "(^|/)", "(/|$)");
 }
 
 async function create(call: Call, options: Options): Promise<number> {
   const { has, get, operands } = options;
   const archive = get("f") ?? "-";
-  const listed = has("T")
-    ? decode(call.input(get("T")).take())
-        .split("\n")
-        .filter(Boolean)
-    : [];
+  const listed = has("T") ? splitLines(call.text(get("T"))) : [];
   const isExcluded = excluder(options);
   const rules = {
     followLinks: has("h"),
@@ -52,10 +47,9 @@ async function create(call: Call, options: Options): Promise<number> {
 }
 
 function longLine({ name, type, mode = 0, size, mtime, uname, gname, uid, gid }: TarHeader): string {
-  const bits = [..."rwxrwxrwx"].map((letter, at) => (mode & (256 >> at) ? letter : "-")).join("");
-  const kind = type === "directory" ? "d" : type === "symlink" ? "l" : "-";
+  const bits = modeText(type === "directory" ? "dir" : type === "symlink" ? "link" : "file", mode);
   const time = mtime?.toISOString().slice(0, 16).replace("T", " ");
-  return `${kind}${bits} ${uname || uid}/${gname || gid} ${String(size).padStart(9)} ${time} ${name}`;
+  return `${bits} ${uname || uid}/${gname || gid} ${String(size).padStart(9)} ${time} ${name}`;
 }
 
 async function read(call: Call, options: Options): Promise<number> {
@@ -107,7 +101,7 @@ export const tar: Program = (call) => {
     ? [first]
     : [...first].flatMap((letter) => [`-${letter}`, ...("fCT".includes(letter) ? rest.splice(0, 1) : [])]);
   const options = parseOptions([...letters, ...rest], SPEC);
-  if (options.all.filter(([option]) => option === "C").length > 1) throw new Error("give -C only once here");
+  if (options.values("C").length > 1) throw new Error("give -C only once here");
   if (options.has("c")) return create(call, options);
   if (options.has("x") || options.has("t")) return read(call, options);
   throw new Error("give one of -c, -x and -t");

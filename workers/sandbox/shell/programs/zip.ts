@@ -7,7 +7,7 @@ import {
 } from "@zip.js/zip.js/lib/zip-core-custom.js";
 import { nameOf } from "../../../../src/files/paths.ts";
 import type { Write } from "../../process.ts";
-import { decode, encode } from "../bytes.ts";
+import { decode, encode, splitLines } from "../bytes.ts";
 import { parseOptions } from "../options.ts";
 import type { Call, Program } from "./call.ts";
 import { extract, matcher, sink, walk } from "./members.ts";
@@ -43,11 +43,11 @@ export const zip: Program = async (call) => {
   const isIncluded = matcher(included.length > 0 ? included : ["*"]);
   const { has, operands } = parseOptions(
     args,
-    "r|recurse-paths q|quiet j|junk-paths D y|symlinks d|delete u X @ 0 1 2 3 4 5 6 7 8 9",
+    "r|recurse-paths q|quiet j|junk-paths D y|symlinks d|delete u X T|test @ 0 1 2 3 4 5 6 7 8 9",
   );
   const [typed = "-", ...names] = operands;
   const archive = typed === "-" || nameOf(typed).includes(".") ? typed : `${typed}.zip`;
-  if (has("@")) names.push(...decode(call.input().take()).split("\n").filter(Boolean));
+  if (has("@")) names.push(...splitLines(call.text()));
   const itself = call.files.find(call.path(archive));
   const members = new Map<string, { bytes: Uint8Array; unixMode?: number; lastModDate: Date }>();
   const report = (line: string) => has("q") || archive === "-" || call.say(line);
@@ -80,6 +80,8 @@ export const zip: Program = async (call) => {
       changes++;
     }
   }
+  // Reading the members has checked them.
+  if (changes === 0 && itself && has("T")) return call.say(`test of ${archive} OK`);
   if (changes === 0) {
     call.warn(`Nothing to do! (${archive})`);
     return NOTHING_TO_DO;
@@ -132,10 +134,9 @@ export const unzip: Program = async (call) => {
   for (const pattern of unmatched) call.warn(`filename not matched: ${pattern}`);
   let code = unmatched.length > 0 ? NOTHING_MATCHED : 0;
 
-  if (has("Z") || call.name === "zipinfo")
-    return call.say(...entries.map(({ filename }) => filename)) || code;
+  if (has("Z") || call.name === "zipinfo") return call.print(entries.map(({ filename }) => filename)) || code;
   report(`Archive:  ${archive}`);
-  if (has("l")) return call.say(...listing(entries)) || code;
+  if (has("l")) return call.print(listing(entries)) || code;
   if (has("p") || has("t")) {
     for (const entry of entries) await copy(entry, has("p") ? call.write : () => {});
     if (has("t")) call.say(`No errors detected in compressed data of ${archive}.`);

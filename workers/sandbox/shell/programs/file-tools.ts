@@ -1,0 +1,88 @@
+/** Programs that copy and describe files. */
+import { isWithin, nameOf, parentOf } from "../../../../src/files/paths.ts";
+import { FsError, type Inode } from "../../fs/inode.ts";
+import { encode } from "../bytes.ts";
+import { onPath } from "../launch.ts";
+import type { Program } from "./call.ts";
+import { walk } from "./members.ts";
+import { unescaped } from "./sed-script.ts";
+
+const KINDS = { file: "regular file", dir: "directory", link: "symbolic link" };
+
+export function modeText(kind: Inode["kind"], mode: number): string {
+  const bits = [..."rwxrwxrwx"].map((letter, at) => (mode & (256 >> at) ? letter : "-")).join("");
+  return { file: "-", dir: "d", link: "l" }[kind] + bits;
+}
+
+export const cp: Program = (call) => {
+  const { files } = call;
+  const { has, get, operands } = call.options(
+    "r|R|recursive a|archive p|preserve f|force n|no-clobber u|update v|verbose L|dereference P T t|target-directory=",
+  );
+  const target = get("t") ?? operands.pop();
+  if (!target || operands.length === 0) throw new Error("missing file operand");
+  const intoFolder = !has("T") && files.find(call.path(target))?.kind === "dir";
+  if (!intoFolder && operands.length > 1) throw new Error(`target '${target}' is not a directory`);
+  const isRecursive = has("r") || has("a");
+  return call.each(operands, async (typed) => {
+    const from = call.path(typed);
+    const to = call.path(intoFolder ? `${target}/${nameOf(typed.replace(/\/+$/, ""))}` : target);
+    if (from.startsWith("/dev/") || to.startsWith("/dev/")) return files.cp(from, to);
+    const source = files.find(from);
+    if (!source) throw new FsError("ENOENT", typed);
+    if (source.kind === "dir" && !isRecursive)
+      throw new Error(`-r not specified; omitting directory '${typed}'`);
+    if (source.kind === "file" && target.endsWith("/") && !intoFolder) throw new FsError("ENOTDIR", target);
+    if (isWithin(source.path, files.find(to)?.path ?? `${files.find(parentOf(to))?.path}/${nameOf(to)}`))
+      throw new Error(`cannot copy '${typed}' into itself`);
+    // A link that is named is followed, as a skill's folder may be one.
+    for await (const [name, node] of walk(call, "", source.path, {
+      followLinks: has("L"),
+      enters: () => true,
+    })) {
+      const path = to + name;
+      const existing = files.find(path);
+      if (node.kind === "dir") await files.mkdir(path, { recursive: name !== "" || Boolean(existing) });
+      else if (existing && !existing.borrowed && (has("n") || (has("u") && existing.mtime >= node.mtime)))
+        continue;
+      else if (node.kind === "link")
+        await files.rm(path, { force: true }).then(() => files.symlink(node.target, path));
+      else {
+        await files.cp(node.path, path);
+        if (has("p") || has("a")) await files.utimes(path, new Date(node.mtime), new Date(node.mtime));
+      }
+      if (has("v")) call.say(`'${typed}${name}' -> '${path}'`);
+    }
+  });
+};
+
+export const stat: Program = (call) => {
+  const { has, get, operands } = call.options("c|format= printf= L|dereference");
+  const format = has("printf")
+    ? unescaped(get("printf") ?? "")
+    : `${get("c") ?? "%n: %F, %s bytes, %A, %y"}\n`;
+  return call.each(operands, (typed) => {
+    const { kind, size, permissions, mtime, id } = call.shell.session.kernel.fs.resolve(
+      call.path(typed),
+      has("L"),
+    );
+    const seconds = Math.floor(mtime / 1000);
+    const fields: Record<string, string | number> = {
+      ...{ n: typed, s: size, F: KINDS[kind], a: permissions.toString(8), A: modeText(kind, permissions) },
+      ...{
+        X: seconds,
+        Y: seconds,
+        Z: seconds,
+        y: new Date(mtime).toISOString().replace("T", " ").replace("Z", "000000 +0000"),
+      },
+      ...{ u: 1000, g: 1000, U: "user", G: "user", h: 1, d: 1, i: id, "%": "%" },
+    };
+    call.write(encode(format.replace(/%(.)/g, (_, letter) => String(fields[letter] ?? "?"))));
+  });
+};
+
+export const which: Program = (call) => {
+  const { operands } = call.options("a");
+  const paths = operands.flatMap((name) => onPath(call.shell, name) ?? []);
+  return call.print(paths) || Number(paths.length < operands.length);
+};

@@ -13,4 +13,5 @@ export { createAgent } from "./runtime/create-agent.ts";
 export type { SandboxSettings } from "./sandbox/sandbox.ts";
 export type { InstallResult } from "./skills/library.ts";
 export type { SkillSource } from "./skills/sources.ts";
+export type { FileUpdate, SkillUpdate } from "./skills/update.ts";
 export type { ConversationInfo } from "./storage/conversations.ts";

@@ -7,6 +7,8 @@ export const DEFAULT_LIMITS = {
   /** Everything in one archive or folder, unpacked. */
   unpackedBytes: 1024 * MB,
   archiveEntries: 100_000,
+  /** Skills in one index that is installed from a URL. */
+  indexEntries: 500,
   /** Unpacked over packed size, for archives that unpack to more than `compressionRatioFloorBytes`. */
   compressionRatio: 200,
   compressionRatioFloorBytes: 32 * MB,

@@ -27,6 +27,8 @@ export interface Skill {
   /** False with `disable-model-invocation`: only `/name` loads it. */
   modelInvocable: boolean;
   userInvocable: boolean;
+  /** Switched off by the user: neither the model nor `/name` loads it. */
+  disabled?: boolean;
   frontMatter: Record<string, unknown>;
   /** The warnings about its SKILL.md, if there were any. */
   diagnostics?: Diagnostic[];

@@ -39,6 +39,8 @@ export interface Skills {
   /** One of `Skill.files`. */
   read(name: string, path: string): Promise<Uint8Array<ArrayBuffer>>;
   remove(name: string): Promise<void>;
+  /** A disabled skill stays listed and its files stay mounted, but it is never offered or loaded. */
+  setEnabled(name: string, enabled: boolean): Promise<void>;
   /** Returns a function that removes the listener. */
   onChange(listener: () => void): () => void;
 }

@@ -28,6 +28,7 @@ export function skillsOf(library: SkillLibrary): Skills {
       return toBytes(blob);
     },
     remove: (name) => library.remove(name),
+    setEnabled: (name, enabled) => library.setEnabled(name, enabled),
     onChange: (listener) => library.onChange(listener),
   };
 }

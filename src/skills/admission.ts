@@ -12,6 +12,8 @@ export interface Admission {
   /** True when the library holds all of them already, exactly so. */
   unchanged: boolean;
   notices: Diagnostic[];
+  /** The packs that hold earlier versions. */
+  outdated: ReadonlySet<Pack>;
 }
 
 /** Decides which arriving skills are new versions of present ones, and names the others. */
@@ -99,5 +101,5 @@ export function admit(arrival: Arrival, packs: readonly Pack[], catalogue: Catal
       old.pack.stored === arrival.stored &&
       (old.pack.origin === arrival.origin || arrival.origin === "url"),
   );
-  return { skills, unchanged, notices };
+  return { skills, unchanged, notices, outdated };
 }

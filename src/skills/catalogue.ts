@@ -13,14 +13,15 @@ export interface Member {
 /** The skills that can be used, by name and sorted. */
 export type Catalogue = ReadonlyMap<string, Member>;
 
-function toSkill(pack: Pack, inPack: PackSkill, name: string): Skill {
+function toSkill(pack: Pack, inPack: PackSkill, name: string, disabled: boolean): Skill {
   const { path, pluginPath, mainFile, bodyStart, ownDigest, ...fields } = inPack;
   const { digest, origin, source } = pack;
-  return { ...fields, name, dir: `/skills/${name}`, digest, origin, ...(source && { source }) };
+  const off = disabled && { disabled, modelInvocable: false, userInvocable: false };
+  return { ...fields, name, dir: `/skills/${name}`, digest, origin, ...(source && { source }), ...off };
 }
 
 /** An earlier pack wins over a later one, and any skill over a bundled one. */
-export function buildCatalogue(packs: readonly Pack[]): Catalogue {
+export function buildCatalogue(packs: readonly Pack[], disabled: ReadonlySet<string>): Catalogue {
   const members = new Map<string, Member>();
   const ids = new Set<string>();
   const wanted = new Set(packs.flatMap(({ skills }) => skills.map(({ name }) => name)));
@@ -34,7 +35,7 @@ export function buildCatalogue(packs: readonly Pack[]): Catalogue {
       ids.add(inPack.id);
       // Installing gives out unique names, but two tabs can give out the same one at once.
       const name = isTaken ? suffixed(inPack.name) : inPack.name;
-      members.set(name, { skill: toSkill(pack, inPack, name), pack, inPack });
+      members.set(name, { skill: toSkill(pack, inPack, name, disabled.has(inPack.id)), pack, inPack });
     }
   }
   return new Map([...members].sort(([a], [b]) => (a < b ? -1 : 1)));

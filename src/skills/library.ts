@@ -11,14 +11,17 @@ import type { Store } from "../storage/store.ts";
 import { type Arrival, admit } from "./admission.ts";
 import { buildCatalogue, type Catalogue, type Layout, layOut, type Member } from "./catalogue.ts";
 import { HostedFolder } from "./hosted.ts";
-import { normalText, type Pack, type PackFiles } from "./pack.ts";
+import { normalText, type Pack, type PackFiles, warning } from "./pack.ts";
 import { Shelf } from "./shelf.ts";
 import { fromHost, isHosted, readSource, type SkillSource, type SourceReading } from "./sources.ts";
+import { changedFiles, type SkillUpdate } from "./update.ts";
 
 export interface InstallOptions {
   signal?: AbortSignal;
   /** Counts files, or a tar's bytes. */
   onProgress?: OnProgress;
+  /** Shown what would be replaced, before it is. Resolve to false to keep the installed version. */
+  review?(update: SkillUpdate): boolean | Promise<boolean>;
   /** False for what the host passes at each start: it is trusted, and not stored. */
   persist?: boolean;
 }
@@ -55,17 +58,23 @@ export class SkillLibrary implements MountSource {
   readonly #life = new AbortController();
   /** By `versionOf`. Those of a stored pack load on first use. */
   readonly #files = new Map<string, Files>();
+  #disabled: ReadonlySet<string>;
   #state: State;
 
-  private constructor(shelf: Shelf, limits: Limits, packs: Pack[]) {
+  private constructor(shelf: Shelf, limits: Limits, packs: Pack[], disabled: Set<string>) {
+    this.#disabled = disabled;
     this.#shelf = shelf;
     this.#limits = limits;
-    this.#state = { packs, catalogue: buildCatalogue(packs) };
+    this.#state = { packs, catalogue: buildCatalogue(packs, this.#disabled) };
   }
 
   static async open({ store, limits }: { store: Store; limits: Limits }): Promise<SkillLibrary> {
     const shelf = new Shelf(store);
-    const library = new SkillLibrary(shelf, limits, await shelf.packs());
+    const library = new SkillLibrary(
+      shelf,
+      limits,
+      ...(await Promise.all([shelf.packs(), shelf.disabled()])),
+    );
     // If this fails, the next change catches up, and reports it.
     store.watch("skills/", () => void Promise.allSettled([library.#changes.run(() => library.#refresh())]));
     return library;
@@ -79,14 +88,19 @@ export class SkillLibrary implements MountSource {
     // Sources are read side by side but admitted in the order asked, so that names never depend on timing.
     reading.catch(() => {});
     return this.#changes.run(async () => {
-      const { content, diagnostics, hosted, fromUrl, source: label } = await reading;
-      signal.throwIfAborted();
-      if (!content) return { installed: [], diagnostics };
-      const { entries, blobs, ...rest } = content;
-      const origin = hosted ? "bundled" : fromUrl && persist ? "url" : "installed";
-      const arrival: Arrival = { ...rest, origin, source: label, stored: persist && !hosted };
-      const { installed, diagnostics: notices } = await this.#add(arrival, { entries, blobs, hosted });
-      return { installed, diagnostics: [...diagnostics, ...notices] };
+      const result: InstallResult = { installed: [], diagnostics: [] };
+      for (const { content, diagnostics, hosted, fromUrl, source: label } of await reading) {
+        signal.throwIfAborted();
+        result.diagnostics = result.diagnostics.concat(diagnostics);
+        if (!content) continue;
+        const { entries, blobs, ...rest } = content;
+        const origin = hosted ? "bundled" : fromUrl && persist ? "url" : "installed";
+        const arrival: Arrival = { ...rest, origin, source: label, stored: persist && !hosted };
+        const added = await this.#add(arrival, { entries, blobs, hosted }, options.review);
+        result.installed = result.installed.concat(added.installed);
+        result.diagnostics = result.diagnostics.concat(added.diagnostics);
+      }
+      return result;
     });
   }
 
@@ -105,6 +119,13 @@ export class SkillLibrary implements MountSource {
       const ids = new Set([this.#member(name).skill.id]);
       await this.#refresh();
       await this.#replace(ids);
+    });
+  }
+
+  setEnabled(name: string, enabled: boolean): Promise<void> {
+    return this.#changes.run(async () => {
+      await this.#shelf.setEnabled(this.#member(name).skill.id, enabled);
+      await this.#refresh();
     });
   }
 
@@ -176,20 +197,30 @@ export class SkillLibrary implements MountSource {
     persist: boolean,
     signal: AbortSignal,
     onProgress?: OnProgress,
-  ): Promise<SourceReading & Pick<Files, "hosted">> {
+  ): Promise<(SourceReading & Pick<Files, "hosted">)[]> {
     try {
       const source = persist ? given : fromHost(given);
-      if (isHosted(source)) return await HostedFolder.open(source.hosted, this.#limits, signal);
+      if (isHosted(source)) return [await HostedFolder.open(source.hosted, this.#limits, signal)];
       return await readSource(source, { limits: this.#limits, signal, onProgress });
     } catch (error) {
-      return { diagnostics: [toDiagnostic(error)] };
+      return [{ diagnostics: [toDiagnostic(error)] }];
     }
   }
 
-  async #add(arrival: Arrival, files: Files): Promise<InstallResult> {
+  async #add(arrival: Arrival, files: Files, review: InstallOptions["review"]): Promise<InstallResult> {
     if (arrival.stored) await this.#refresh();
-    const { skills, unchanged, notices } = admit(arrival, this.#state.packs, this.#state.catalogue);
+    const { skills, unchanged, notices, outdated } = admit(arrival, this.#state.packs, this.#state.catalogue);
     const ids = new Set(skills.map(({ id }) => id));
+    for (const pack of review ? outdated : []) {
+      const before = this.#files.get(versionOf(pack)) ?? (await this.#shelf.files(pack));
+      const names = pack.skills.filter(({ id }) => ids.has(id)).map(({ name }) => name);
+      if (before && !(await review?.({ skills: names, files: changedFiles(before, files) }))) {
+        return {
+          installed: [],
+          diagnostics: [warning("update-declined", `The installed version of ${names.join(", ")} was kept.`)],
+        };
+      }
+    }
     if (!unchanged) {
       const id = (await sha256([...ids].sort().join())).slice(0, 12);
       const folders = skills.map(({ path }) => path).sort();
@@ -217,12 +248,15 @@ export class SkillLibrary implements MountSource {
   /** Catches up with what other tabs have stored. */
   async #refresh(): Promise<void> {
     const { packs } = this.#state;
-    const current = [...packs.filter(({ stored }) => !stored), ...(await this.#shelf.packs())];
-    if (summaryOf(current) !== summaryOf(packs)) this.#become(current);
+    const [stored, disabled] = await Promise.all([this.#shelf.packs(), this.#shelf.disabled()]);
+    const current = [...packs.filter((pack) => !pack.stored), ...stored];
+    const switched = String([...disabled]) !== String([...this.#disabled]);
+    this.#disabled = disabled;
+    if (switched || summaryOf(current) !== summaryOf(packs)) this.#become(current);
   }
 
   #become(packs: Pack[]): void {
-    this.#state = { packs, catalogue: buildCatalogue(packs) };
+    this.#state = { packs, catalogue: buildCatalogue(packs, this.#disabled) };
     const versions = new Set(packs.map(versionOf));
     for (const version of this.#files.keys()) if (!versions.has(version)) this.#files.delete(version);
     // A listener that throws must not fail a change that is already saved.

@@ -3,6 +3,7 @@ import type { Store, StoredRecord } from "../storage/store.ts";
 import type { Pack, PackFiles } from "./pack.ts";
 
 const PACKS = "skills/pack/";
+const DISABLED = "skills/disabled/";
 
 /** The key has the digest, so a tab never reads one version's files for another version's skills. */
 const filesKey = ({ id, digest }: Pack): string => `skills/files/${id}/${digest}`;
@@ -21,6 +22,16 @@ export class Shelf {
 
   async packs(): Promise<Pack[]> {
     return (await this.#store.list<Pack>(PACKS)).map(({ value }) => value);
+  }
+
+  /** The ids of the skills that are switched off. */
+  async disabled(): Promise<Set<string>> {
+    return new Set((await this.#store.list<string>(DISABLED)).map(({ value }) => value));
+  }
+
+  setEnabled(id: string, enabled: boolean): Promise<void> {
+    const key = DISABLED + id;
+    return this.#store.write(enabled ? { remove: [key] } : { put: [{ key, value: id }] });
   }
 
   /** Undefined when another tab has removed or updated the pack. */

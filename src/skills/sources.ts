@@ -1,11 +1,11 @@
 import type { FileData } from "../core/files.ts";
-import type { Limits } from "../core/limits.ts";
 import { archiveFormat } from "../files/archives/format.ts";
-import { listFiles, type OnProgress, sizeOf } from "../files/archives/listing.ts";
-import { Refusal, tooLarge } from "../files/archives/refusal.ts";
+import { listFiles, sizeOf } from "../files/archives/listing.ts";
+import { Refusal, toDiagnostic, tooLarge } from "../files/archives/refusal.ts";
 import { nameOf } from "../files/paths.ts";
-import { displayUrl, download, toUrl } from "./download.ts";
+import { displayUrl, toUrl } from "./download.ts";
 import type { PackReading, Provenance } from "./pack.ts";
+import type { Job, Listed } from "./remote/listed.ts";
 import type { Packed } from "./unpack.ts";
 
 /** A static folder with the `index.json` that the build writes. Its skills are trusted and load on demand. */
@@ -20,12 +20,6 @@ export interface SourceReading extends PackReading {
   /** The URL, file or folder, for people to read. */
   source?: string;
   fromUrl?: boolean;
-}
-
-interface Job {
-  limits: Limits;
-  signal: AbortSignal;
-  onProgress?: OnProgress;
 }
 
 /** Up to here, reading files on the page is quicker than starting a worker, and too short to notice. */
@@ -103,30 +97,30 @@ async function readBlob(blob: Blob, job: Job): Promise<SourceReading> {
   return { ...(await readPacked(await recognise(blob, name), provenance, job)), source: name };
 }
 
-async function readUrl(url: URL, job: Job): Promise<SourceReading> {
-  if (!/^(https?|blob|data):$/.test(url.protocol)) {
-    throw new Refusal(
-      "bad-source",
-      `A skill cannot be fetched from ${displayUrl(url)}. Use an http or https address.`,
-    );
-  }
-  url.hash = "";
-  const init = {
-    credentials: "omit",
-    referrerPolicy: "no-referrer",
-    cache: "no-cache",
-    signal: job.signal,
-  } as const;
-  const blob = await download(url, job.limits.archiveBytes, init);
+async function readListed({ url, name, content, diagnostics }: Listed, job: Job): Promise<PackReading> {
+  if (!content) return { diagnostics };
   const isWeb = url.protocol.startsWith("http");
-  const name = isWeb ? nameOf(url.pathname) : "";
-  const stem = stemOf(name) ?? url.pathname.split("/").at(-2);
+  const fileName = isWeb ? nameOf(url.pathname) : "";
+  const stem = name ?? stemOf(fileName) ?? url.pathname.split("/").at(-2);
   const provenance: Provenance = isWeb ? { kind: "url", key: url.href, stem } : NAMELESS;
-  return {
-    ...(await readPacked(await recognise(blob, name), provenance, job)),
-    source: displayUrl(url),
-    fromUrl: true,
-  };
+  try {
+    const packed: Packed =
+      content instanceof Blob ? await recognise(content, fileName) : { format: "files", files: content };
+    const reading = await readPacked(packed, provenance, job);
+    return { ...reading, diagnostics: [...diagnostics, ...reading.diagnostics] };
+  } catch (error) {
+    return { diagnostics: [toDiagnostic(error)] };
+  }
+}
+
+async function readUrl(url: URL, job: Job): Promise<SourceReading[]> {
+  url.hash = "";
+  const { fetchUrl } = await import("./remote/fetch-url.ts");
+  const readings: SourceReading[] = [];
+  for (const listed of await fetchUrl(url, job)) {
+    readings.push({ ...(await readListed(listed, job)), source: displayUrl(url), fromUrl: true });
+  }
+  return readings;
 }
 
 async function readRecord(files: Record<string, FileData>, job: Job): Promise<SourceReading> {
@@ -149,13 +143,13 @@ async function readRecord(files: Record<string, FileData>, job: Job): Promise<So
   };
 }
 
-/** Throws a `Refusal` when the source as a whole is of no use. */
+/** One reading for each pack. Throws a `Refusal` when the source as a whole is of no use. */
 export async function readSource(
   source: Exclude<SkillSource, HostedSkills>,
   job: Job,
-): Promise<SourceReading> {
-  if (source instanceof Blob) return readBlob(source, job);
+): Promise<SourceReading[]> {
+  if (source instanceof Blob) return [await readBlob(source, job)];
   if (typeof source === "string" || source instanceof URL) return readUrl(toUrl(source), job);
-  if (Object.prototype.toString.call(source) === "[object Object]") return readRecord(source, job);
+  if (Object.prototype.toString.call(source) === "[object Object]") return [await readRecord(source, job)];
   throw new Refusal("bad-source", "A skill source is a Blob, a URL, or an object of files by path.");
 }

@@ -83,7 +83,7 @@ for (const format of FORMATS) {
       calling("run_skill_script", {
         skill_name,
         script_name: "scripts/total.py",
-        args: ["五月 sales.csv", "-o", "total.txt"],
+        args: ["五月 takings.txt", "-o", "total.txt"],
       }),
       ({ last }) => `The script says: ${last.split("\n")[0]}`,
     ]);
@@ -93,7 +93,7 @@ for (const format of FORMATS) {
       diagnostics: [],
     });
 
-    const first = await ask(page, "Add up my sales.", { "五月 sales.csv": "tea,19\ncake,23\n" });
+    const first = await ask(page, "How did May go?", { "五月 takings.txt": "tea,19\ncake,23\n" });
     expect(first).toMatchObject({
       text: "The script says: Total: 42",
       problems: [],
@@ -102,7 +102,7 @@ for (const format of FORMATS) {
     expect(first.results[2]).toMatchObject({ isError: false, changed: ["total.txt"] });
     const [catalogue, instructions, resource] = model.requests.map(({ body }) => JSON.stringify(body));
     expect(catalogue).toMatch(/Adds up the sales/);
-    expect(catalogue).toMatch(/五月 sales\.csv/);
+    expect(catalogue).toMatch(/五月 takings\.txt.*tea,19/);
     expect(catalogue).not.toContain("total.py");
     expect(instructions).toContain("python scripts/total.py FILE");
     expect(instructions).not.toContain("second column");

@@ -1,10 +1,12 @@
 import { SkilltabError } from "../core/errors.ts";
 import { cutMiddle, estimateTokens } from "../routing/tokens.ts";
-import type { Material, Unit } from "./history.ts";
+import { isInstructions, type Material, type Unit } from "./history.ts";
 
 /** What a chat template adds around a message or a call. */
 const WRAPPER_TOKENS = 10;
 const LEAST_MATERIAL_TOKENS = 60;
+/** What a full history is cut to, so that several turns pass before the next cut. */
+const COMPACTED_SHARE = 0.6;
 const OUTPUT_DROPPED = "[Old output, left out to save room.]";
 const LEFT_OUT: Unit = {
   role: "user",
@@ -29,9 +31,18 @@ function rewrite(unit: Unit, outputOf: (material: Material) => string): Unit {
   return { ...unit, materials: unit.materials.map((old) => ({ ...old, output: outputOf(old) })) } as Unit;
 }
 
-const holdsSkill = (unit: Unit): boolean => unit.materials.some(({ loadedSkill }) => loadedSkill);
+interface Slot {
+  unit: Unit;
+  tokens: number;
+}
+
+const slotOf = (unit: Unit): Slot => ({ unit, tokens: tokensOf(unit) });
+const totalOf = (slots: Slot[]): number => sum(slots.map(({ tokens }) => tokens));
+const holdsSkill = (unit: Unit): boolean => unit.materials.some(isInstructions);
 
 function withoutOutputs(unit: Unit): Unit {
+  if (unit.role === "user")
+    return { ...unit, materials: unit.materials.filter(({ loadedSkill }) => loadedSkill) };
   return rewrite(unit, ({ output, loadedSkill }) =>
     loadedSkill || output.length <= OUTPUT_DROPPED.length ? output : OUTPUT_DROPPED,
   );
@@ -53,22 +64,61 @@ function squeeze(units: Unit[], tokens: number): Unit[] {
   );
 }
 
-/**
- * Fits a history into `tokens` by giving up, oldest first: tool output, then messages, then other skills. The
- * latest request, the latest step and the active skill stay, and are cut only if they alone are too long.
- */
-export function fitUnits(units: readonly Unit[], tokens: number, activeSkill?: string): readonly Unit[] {
-  const slots = units.map((unit) => ({ unit, tokens: tokensOf(unit), dropped: false }));
-  let total = sum(slots.map((slot) => slot.tokens));
-  if (total <= tokens) return units;
-
-  const room = tokens - tokensOf(LEFT_OUT);
+/** Gives up, oldest first: tool output, then messages, then other skills. */
+function compact(slots: Slot[], tokens: number): Slot[] {
   const latest = slots.at(-1);
   const request = slots.findLast(({ unit }) => unit.role === "user");
+  const active = slots.flatMap(({ unit }) => unit.materials).findLast(({ loadedSkill }) => loadedSkill);
   const skill = slots.findLast(({ unit }) =>
-    unit.materials.some(({ loadedSkill }) => loadedSkill && loadedSkill === activeSkill),
+    unit.materials.some(
+      (material) => isInstructions(material) && material.loadedSkill === active?.loadedSkill,
+    ),
   );
-  const requestTokens = request ? tokensOf({ ...request.unit, materials: [] }) : 0;
+  let total = totalOf(slots);
+  const thinned = slots.map((slot) => {
+    if (total <= tokens || slot === latest || slot === request) return slot;
+    const thin = slotOf(withoutOutputs(slot.unit));
+    total -= slot.tokens - thin.tokens;
+    return thin;
+  });
+  const loose = thinned.filter((_, index) => ![latest, request, skill].includes(slots[index]));
+  const dropped = new Set<Slot>();
+  for (const slot of loose.sort((a, b) => Number(holdsSkill(a.unit)) - Number(holdsSkill(b.unit)))) {
+    if (total <= tokens) break;
+    dropped.add(slot);
+    total -= slot.tokens;
+  }
+  return thinned.filter((slot) => !dropped.has(slot));
+}
+
+/** A message whose skill's instructions are still in the prompt only points to them. */
+function withoutRepeats(unit: Unit, earlier: Slot[]): Unit {
+  if (unit.role !== "user") return unit;
+  const materials = unit.materials.map((material) => {
+    const { loadedSkill, output } = material;
+    const isRepeat =
+      loadedSkill && earlier.some((slot) => slot.unit.materials.some((old) => old.output === output));
+    if (!isRepeat) return material;
+    return {
+      output: `[Follow the instructions of the skill ${loadedSkill}, given earlier.]`,
+      loadedSkill,
+      alreadyLoaded: true,
+    };
+  });
+  return { ...unit, materials };
+}
+
+/**
+ * Fits a history into `tokens`. The latest request, the latest step and the active skill stay, and are cut only
+ * if they alone are too long.
+ *
+ * It replays the history and compacts well below the limit wherever that was passed. So a longer history is
+ * compacted at the same points, and between them each prompt extends the last, which keeps the model's cache.
+ */
+export function fitUnits(units: readonly Unit[], tokens: number): Unit[] {
+  const room = tokens - tokensOf(LEFT_OUT);
+  const request = units.findLast(({ role }) => role === "user");
+  const requestTokens = request ? tokensOf({ ...request, materials: [] }) : 0;
   if (requestTokens > room) {
     const message =
       room > 0
@@ -76,20 +126,16 @@ export function fitUnits(units: readonly Unit[], tokens: number, activeSkill?: s
         : "The instructions and tools alone fill this model's context. Choose a larger model, or raise its context size.";
     throw new SkilltabError("context-full", message);
   }
-
-  for (const slot of slots) {
-    if (total <= room || slot === latest) break;
-    slot.unit = withoutOutputs(slot.unit);
-    total -= slot.tokens;
-    slot.tokens = tokensOf(slot.unit);
+  let slots: Slot[] = [];
+  let total = 0;
+  for (const unit of units) {
+    const slot = slotOf(withoutRepeats(unit, slots));
+    slots.push(slot);
     total += slot.tokens;
+    if (total <= room) continue;
+    slots = compact(slots, room * COMPACTED_SHARE);
+    total = totalOf(slots);
   }
-  const loose = slots.filter((slot) => slot !== latest && slot !== request && slot !== skill);
-  for (const slot of loose.sort((a, b) => Number(holdsSkill(a.unit)) - Number(holdsSkill(b.unit)))) {
-    if (total <= room) break;
-    slot.dropped = true;
-    total -= slot.tokens;
-  }
-  const kept = slots.flatMap(({ unit, dropped }) => (dropped ? [] : unit));
-  return [...(kept.length < slots.length ? [LEFT_OUT] : []), ...(total > room ? squeeze(kept, room) : kept)];
+  const kept = slots.map(({ unit }) => unit);
+  return [...(kept.length < units.length ? [LEFT_OUT] : []), ...(total > room ? squeeze(kept, room) : kept)];
 }

@@ -10,9 +10,13 @@ const NO_ANSWER = "[Stopped before answering.]";
 /** Text that came from a tool or a skill. Fitting the window may shorten it. */
 export interface Material {
   output: string;
-  /** The skill whose instructions it is. */
+  /** The skill that it makes the active one. It holds that skill's instructions, unless `alreadyLoaded`. */
   loadedSkill?: string;
+  alreadyLoaded?: boolean;
 }
+
+export const isInstructions = ({ loadedSkill, alreadyLoaded }: Material): boolean =>
+  loadedSkill !== undefined && !alreadyLoaded;
 
 /** What fitting keeps or drops whole, so that no tool call loses its result. */
 export type Unit =
@@ -40,10 +44,16 @@ function addPart({ parts }: AssistantUnit, part: TextEvent | ToolCallEvent, afte
   } else parts.push(part);
 }
 
+/** It goes with the message that the model has yet to answer: the user's, or a tool's result. */
+function addMaterial(unit: Unit | undefined, material: Material): void {
+  if (unit?.role === "user") unit.materials.push(material);
+  const result = unit?.role === "assistant" && unit.materials.pop();
+  if (result) unit.materials.push({ ...result, output: `${result.output}\n\n${material.output}` });
+}
+
 /** The model's view of the log. */
 export function unitsOf(events: readonly AgentEvent[]): Unit[] {
   const units: Unit[] = [];
-  const given = new Map<string, string>();
   let stopped: Unit | undefined;
   let step: AssistantUnit | undefined;
   let afterRetry = false;
@@ -54,16 +64,15 @@ export function unitsOf(events: readonly AgentEvent[]): Unit[] {
         stopped = undefined;
         units.push({ role: "user", text: userText(event), materials: [] });
         break;
-      case "skill": {
-        const material =
-          given.get(event.name) === event.instructions
-            ? { output: `[Follow the instructions of the skill ${event.name}, given earlier.]` }
-            : { output: event.instructions, loadedSkill: event.name };
-        const unit = units.at(-1);
-        if (unit?.role === "user") unit.materials.push(material);
-        given.set(event.name, event.instructions);
+      case "skill":
+      case "hint":
+        addMaterial(
+          units.at(-1),
+          event.type === "hint"
+            ? { output: event.text }
+            : { output: event.instructions, loadedSkill: event.name },
+        );
         break;
-      }
       case "text":
       case "reasoning":
       case "tool-call":
@@ -75,8 +84,7 @@ export function unitsOf(events: readonly AgentEvent[]): Unit[] {
         addPart(step, event, afterRetry);
         break;
       case "tool-result":
-        step?.materials.push(event.alreadyLoaded ? { ...event, loadedSkill: undefined } : event);
-        if (event.loadedSkill && !event.alreadyLoaded) given.set(event.loadedSkill, event.output);
+        step?.materials.push(event);
         break;
       case "retry":
         if (step?.materials.length === 0) step.parts = step.parts.filter(({ type }) => type === "text");

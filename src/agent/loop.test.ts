@@ -34,11 +34,11 @@ describe("a turn", () => {
     ]);
     const { events } = await first.ask("Hi");
     expect(events.map(({ type }) => type).join(" ")).toBe(
-      "user reasoning tool-call tool-result text text done",
+      "user reasoning model-call tool-call tool-result text text model-call done",
     );
 
     const second = await scriptedAgent([["Yes"]], { store: first.store });
-    expect((await second.chat.events()).at(-2)).toEqual({ type: "text", text: "Hello" });
+    expect((await second.chat.events()).at(-3)).toEqual({ type: "text", text: "Hello" });
     expect(second.chat.title).toBe("Hi");
     await second.ask("More");
     expect(second.requests[0]?.prompt[2]?.content).toMatchObject([
@@ -110,7 +110,14 @@ describe("a failing model", () => {
     const { ask, chat, requests } = await scriptedAgent([[cut()], [cut()], ["Here"]], {
       limits: { modelRetries: 1 },
     });
-    expect((await ask("Hi")).events.map(({ type }) => type)).toEqual(["user", "retry", "error", "done"]);
+    expect((await ask("Hi")).events.map(({ type }) => type)).toEqual([
+      "user",
+      "model-call",
+      "retry",
+      "model-call",
+      "error",
+      "done",
+    ]);
     expect((await collect(chat.resume())).text).toBe("Here");
     expect(requests[2]?.prompt).toEqual(requests[0]?.prompt);
   });
@@ -155,6 +162,7 @@ describe("Stop", () => {
     expect(requests[0]?.signal?.aborted).toBe(true);
     expect((await chat.events()).slice(1)).toEqual([
       { type: "text", text: "Part" },
+      expect.objectContaining({ type: "model-call" }),
       { type: "done", reason: "aborted" },
     ]);
   });
@@ -181,7 +189,7 @@ describe("conversations", () => {
     void first.ask("Go");
     await vi.waitFor(() => expect(first.commands).toHaveLength(1));
     const second = await scriptedAgent([["Back"]], { store: first.store });
-    expect((await second.chat.events()).slice(2)).toMatchObject([
+    expect((await second.chat.events()).slice(3)).toMatchObject([
       { isError: true },
       { reason: "interrupted" },
     ]);
@@ -194,7 +202,7 @@ describe("conversations", () => {
     await Promise.all([one.ask("Q1"), two.ask("Q2")]);
     await one.ask("Q3");
     expect(one.prompt()).toMatch(/(Q1.*A1.*Q2.*A2|Q2.*A2.*Q1.*A1).*Q3/);
-    expect(await two.chat.events()).toHaveLength(9);
+    expect(await two.chat.events()).toHaveLength(12);
   });
 
   test("turns queue, while another conversation goes on", async () => {
@@ -271,7 +279,7 @@ describe("a window of 4,096 tokens", () => {
       },
     );
     for (const index of turns.keys()) expect((await ask(`Tide question ${index}`)).reason).toBe("complete");
-    expect(requests[0]?.prompt[0]?.content).toMatch(/\n- tides: Tide tables.*more skills.*search_skills/s);
+    expect(requests[0]?.prompt[0]?.content).toMatch(/Many skills.*search_skills/);
     expect(prompt()).toMatch(/Use the moon.*Tide question 29/);
     const strings = (value: unknown): string[] =>
       typeof value === "string"

@@ -2,11 +2,11 @@ import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
 import type { DoneReason } from "../core/events.ts";
 import type { Limits } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
-import type { Tool } from "../core/tool.ts";
+import type { Budget, Offer, ToolSpec } from "../core/tool.ts";
 import { budgetOf, estimateTokens } from "../routing/tokens.ts";
 import { loadedSkills } from "./event-log.ts";
 import { fitUnits } from "./fit.ts";
-import { promptOf, unitsOf } from "./history.ts";
+import { isInstructions, promptOf, unitsOf } from "./history.ts";
 import { callModel, type Reply } from "./model-call.ts";
 import { type KeepOutput, runToolCall, toCallEvent } from "./tool-call.ts";
 import type { Turn } from "./turn.ts";
@@ -16,10 +16,20 @@ const SHRINK = 0.7;
 
 export interface LoopOptions {
   model: Model;
-  tools: readonly Tool[];
   limits: Limits;
-  system(catalogueTokens: number): Promise<string>;
+  system(budget: Budget): string;
+  /** Asked before each model call. */
+  offer(budget: Budget): Promise<Offer>;
   keep: KeepOutput;
+}
+
+function functionsOf(specs: readonly ToolSpec[]): LanguageModelV3FunctionTool[] {
+  return specs.map(({ name, description, inputSchema }) => ({
+    type: "function",
+    name,
+    description,
+    inputSchema,
+  }));
 }
 
 function fail(turn: Turn, reason: DoneReason, code: string, message: string): DoneReason {
@@ -51,38 +61,44 @@ function endOf(turn: Turn, { reason, hasText }: Reply, didWork: boolean): DoneRe
 /** Calls the model and runs its tools, one after another, until it answers or a limit is reached. */
 export async function runLoop(
   turn: Turn,
-  { model, tools, limits, system, keep }: LoopOptions,
+  { model, limits, system, offer, keep }: LoopOptions,
 ): Promise<DoneReason> {
-  const declared = tools.map(
-    ({ name, description, inputSchema }): LanguageModelV3FunctionTool => ({
-      type: "function",
-      name,
-      description,
-      inputSchema,
-    }),
-  );
-  const toolTokens = estimateTokens(JSON.stringify(declared));
   const usedIds = new Set(turn.events.flatMap((event) => (event.type === "tool-call" ? event.id : [])));
   let shrunkTo = Number.POSITIVE_INFINITY;
   // A local model may only learn its window as it loads.
   const window = () => Math.min(model.contextTokens, shrunkTo);
   const budget = () => budgetOf(window(), limits.toolOutputChars);
-  let systemText: string | undefined;
   let visibleSkills: string[] = [];
+  let tools: Offer["tools"] = [];
 
   const request = async () => {
-    systemText ??= await system(budget().catalogueTokens);
-    const { events } = turn;
-    const tokens = budget().promptTokens - toolTokens - estimateTokens(systemText);
-    const units = fitUnits(unitsOf(events), tokens, loadedSkills(events).at(-1));
-    visibleSkills = units.flatMap(({ materials }) =>
-      materials.flatMap((it) => (it.loadedSkill ? it.output : [])),
+    const offered = await offer(budget());
+    turn.signal.throwIfAborted();
+    const { hint, callable, toolChoice } = offered;
+    if (hint) turn.emit({ type: "hint", text: hint });
+    tools = offered.tools;
+    const declared = functionsOf(offered.declared);
+    const systemText = system(budget());
+    const tokens = budget().promptTokens - estimateTokens(systemText + JSON.stringify(declared));
+    const units = fitUnits(unitsOf(turn.events), tokens);
+    // A large model that asks for a skill has overlooked the copy in the user's message, and has room for another.
+    const unasked = budget().isSmall
+      ? []
+      : turn.events.flatMap((it) => (it.type === "skill" && it.ranked ? it.instructions : []));
+    visibleSkills = units.flatMap(({ role, materials }) =>
+      materials.flatMap((it) =>
+        isInstructions(it) && !(role === "user" && unasked.includes(it.output)) ? it.output : [],
+      ),
     );
-    return { prompt: promptOf(systemText, units), tools: declared };
+    return {
+      prompt: promptOf(systemText, units),
+      tools: declared,
+      ...(callable && { callable: functionsOf(callable) }),
+      ...(toolChoice && { toolChoice }),
+    };
   };
   const shrink = (named: number | undefined) => {
     shrunkTo = named && named < window() ? named : window() * SHRINK;
-    systemText = undefined;
   };
 
   let previous = "";
@@ -102,6 +118,7 @@ export async function runLoop(
         loaded: loadedSkills(turn.events),
         sees: (opening: string) => visibleSkills.some((text) => text.startsWith(opening)),
         budget: budget(),
+        request: turn.events.findLast((event) => event.type === "user")?.text ?? "",
       };
       const result = await runToolCall(call, { tools, context, keep });
       turn.emit(result);

@@ -1,11 +1,7 @@
 import { abortable } from "../core/abort.ts";
-import {
-  type FinishReason,
-  type Model,
-  ModelError,
-  type ModelPart,
-  type ModelRequest,
-} from "../core/model.ts";
+import type { SentToModel } from "../core/events.ts";
+import { type FinishReason, type Model, ModelError, type ModelPart, type TokenUsage } from "../core/model.ts";
+import { changeOf, sentToModel } from "./sent.ts";
 import type { Turn } from "./turn.ts";
 
 const FIRST_RETRY_MS = 1000;
@@ -24,7 +20,7 @@ export interface ModelCallOptions {
   model: Model;
   retries: number;
   /** Built anew for each attempt, from the log as it then is. */
-  request(): Promise<Omit<ModelRequest, "signal">>;
+  request(): Promise<SentToModel>;
   /** The prompt did not fit. `contextTokens` is the real window, if the provider named it. */
   shrink(contextTokens: number | undefined): void;
 }
@@ -58,7 +54,37 @@ class Continuation {
   }
 }
 
-async function attempt(turn: Turn, parts: AsyncIterable<ModelPart>, text: Continuation): Promise<Reply> {
+/** Anthropic caches only what is marked: here the tools with the system prompt, and the history so far. */
+function withCacheMarks({ prompt, ...rest }: SentToModel): SentToModel {
+  const providerOptions = { anthropic: { cacheControl: { type: "ephemeral" } } };
+  const marked = prompt.map((message, index) =>
+    index === 0 || index === prompt.length - 1 ? { ...message, providerOptions } : message,
+  );
+  return { ...rest, prompt: marked };
+}
+
+/** One attempt, which is logged however it ends. */
+async function attempt(turn: Turn, model: Model, sent: SentToModel, text: Continuation): Promise<Reply> {
+  const { signal } = turn;
+  const start = performance.now();
+  const elapsed = () => Math.round(performance.now() - start);
+  const figures: { firstPartMs?: number; usage?: TokenUsage } = {};
+  async function* measured() {
+    for await (const part of model.stream({ ...withCacheMarks(sent), signal })) {
+      if (part.type === "finish") figures.usage = part.usage;
+      else if (part.type !== "progress") figures.firstPartMs ??= elapsed();
+      yield part;
+    }
+  }
+  try {
+    return await abortable(receive(turn, measured(), text), signal);
+  } finally {
+    const change = changeOf(sentToModel(turn.events).at(-1), sent);
+    turn.emit({ type: "model-call", sent: change, durationMs: elapsed(), ...figures });
+  }
+}
+
+async function receive(turn: Turn, parts: AsyncIterable<ModelPart>, text: Continuation): Promise<Reply> {
   const calls: RawCall[] = [];
   for await (const part of parts) {
     turn.signal.throwIfAborted();
@@ -91,10 +117,10 @@ export async function callModel(
   const { signal } = turn;
   const text = new Continuation();
   for (let failures = 0; ; failures++) {
-    const sent = { ...(await abortable(request(), signal)), signal };
+    const sent = await abortable(request(), signal);
     try {
       text.restart();
-      return await abortable(attempt(turn, model.stream(sent), text), signal);
+      return await attempt(turn, model, sent, text);
     } catch (error) {
       if (signal.aborted || !(error instanceof ModelError) || failures >= retries) throw error;
       const overflow = error.code === "model-context-overflow";

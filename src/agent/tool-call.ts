@@ -1,12 +1,10 @@
-import { type Schema, Validator } from "@cfworker/json-schema";
 import { abortable } from "../core/abort.ts";
 import { messageOf } from "../core/errors.ts";
 import type { ToolCallEvent, ToolResultEvent } from "../core/events.ts";
 import type { Tool, ToolContext, ToolResult } from "../core/tool.ts";
+import { validInput } from "../core/validate.ts";
 import { cutMiddle, fits } from "../routing/tokens.ts";
 import type { RawCall } from "./model-call.ts";
-
-const MOST_PROBLEMS_NAMED = 5;
 
 /** Saves a long output in the workspace and resolves to its path. */
 export type KeepOutput = (text: string, signal: AbortSignal) => Promise<string>;
@@ -37,29 +35,12 @@ export function toCallEvent(
   };
 }
 
-function validInput({ name, inputSchema }: Tool, input: unknown): unknown {
-  const refuse = (problems: string) =>
-    new Error(
-      `Invalid arguments for ${name}: ${problems}\nCall it again with: ${JSON.stringify(inputSchema)}`,
-    );
-  if (typeof input !== "object" || input === null || Array.isArray(input)) {
-    throw refuse("they are not one complete JSON object.");
+function inputFor(tool: Tool, input: unknown): unknown {
+  try {
+    return validInput(tool, input);
+  } catch (error) {
+    throw new Error(`${messageOf(error)}\nCall it again with: ${JSON.stringify(tool.inputSchema)}`);
   }
-  // The validator writes into the schema.
-  const validator = new Validator(structuredClone(inputSchema) as Schema, "2020-12", false);
-  if (validator.validate(input).valid) return structuredClone(input);
-  // Many models write null for an argument that they mean to leave out.
-  const given = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null));
-  const { valid, errors } = validator.validate(given);
-  if (valid) return structuredClone(given);
-  const problems = errors.flatMap(({ keyword, instanceLocation, error }) => {
-    const where = decodeURI(instanceLocation.slice(2));
-    // These only say that something further in is wrong.
-    if (["properties", "items", "additionalProperties", "$ref"].includes(keyword)) return [];
-    if (keyword !== "false") return where ? `"${where}": ${error}` : error;
-    return Object.hasOwn(inputSchema.properties ?? {}, where) ? [] : `There is no argument "${where}".`;
-  });
-  throw refuse(problems.slice(0, MOST_PROBLEMS_NAMED).join(" "));
 }
 
 async function cutLongOutput(
@@ -87,7 +68,7 @@ export async function runToolCall(
   const start = performance.now();
   const run = async () => {
     const tool = tools.find((tool) => tool.name === name);
-    if (tool) return tool.run(validInput(tool, input), context);
+    if (tool) return tool.run(inputFor(tool, input), context);
     throw new Error(
       `There is no tool "${name}". The tools are: ${tools.map((tool) => tool.name).join(", ")}.`,
     );

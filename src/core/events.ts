@@ -1,6 +1,6 @@
 import type { SharedV3ProviderMetadata } from "@ai-sdk/provider";
 import type { FileInfo } from "./files.ts";
-import type { LoadProgress } from "./model.ts";
+import type { LoadProgress, ModelRequest, TokenUsage } from "./model.ts";
 
 /** What a provider wants back with a part of its reply, such as a signature. Opaque to everyone else. */
 interface FromModel {
@@ -16,12 +16,54 @@ export interface UserEvent {
   time: number;
 }
 
-/** The user named a skill with `/skill-name`. A skill that the model loads is a `load_skill` call. */
+/** A skill was loaded for the message. A skill that the model loads is a `load_skill` call. */
 export interface SkillEvent {
   type: "skill";
   name: string;
   /** What the model was given. */
   instructions: string;
+  /** It was the ranking's clear winner. Otherwise the user named it, with `/skill-name`. */
+  ranked?: boolean;
+}
+
+export interface Ranked {
+  name: string;
+  score: number;
+  /** The request's words that are in its name or description. */
+  words: string[];
+  /** Those that are only in its body. */
+  bodyWords: string[];
+  /** With embeddings: the cosine of the request and the description. */
+  similarity?: number;
+}
+
+/** How the skills that a model may load ranked for the message. */
+export interface RankingEvent {
+  type: "ranking";
+  /** The best ten that match. */
+  skills: Ranked[];
+  /** Those that the message is plainly about. One alone is the clear winner, and is loaded. */
+  contenders: string[];
+}
+
+/** Text that code added for the model, to the user's message or the latest tool result. Not meant for the chat. */
+export interface HintEvent {
+  type: "hint";
+  text: string;
+}
+
+export type SentToModel = Omit<ModelRequest, "signal">;
+
+/** One attempt to get a reply, whether or not it worked. `sentToModel(events)` gives each request whole. */
+export interface ModelCallEvent {
+  type: "model-call";
+  /** The first `keptMessages` of the call before are left out of `prompt`; so are `tools` that are the same. */
+  sent: Omit<SentToModel, "tools"> & { keptMessages: number; tools?: SentToModel["tools"] };
+  durationMs: number;
+  /** Until the first text or tool call. */
+  firstPartMs?: number;
+  /** Absent if the reply did not finish. */
+  usage?: TokenUsage;
 }
 
 /** A piece of the reply or of the model's reasoning: a delta from `send`, a whole block in the stored log. */
@@ -108,13 +150,16 @@ export interface DoneEvent {
 }
 
 /**
- * A turn is `user` (absent after `resume`), `skill`?, any number of steps, `error`?, and always `done`.
- * A step is `progress`, `reasoning`, `text` and `retry` events, then all its `tool-call`s, then one
- * `tool-result` for each.
+ * A turn is `user` (absent after `resume`), `ranking`?, `skill`?, any number of steps, `error`?, and always `done`.
+ * A step is `hint`s; then `progress`, `reasoning` and `text` events and a `model-call`, again after each `retry`;
+ * then all its `tool-call`s, then one `tool-result` for each.
  */
 export type AgentEvent =
   | UserEvent
+  | RankingEvent
   | SkillEvent
+  | HintEvent
+  | ModelCallEvent
   | TextEvent
   | ToolCallEvent
   | ToolResultEvent

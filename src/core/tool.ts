@@ -1,5 +1,6 @@
 import type { JSONSchema7 } from "@ai-sdk/provider";
 import type { ToolDetails } from "./events.ts";
+import type { ToolChoice } from "./model.ts";
 
 /** A tool of the host page. */
 export interface HostTool {
@@ -32,7 +33,14 @@ export interface Room {
 export interface Budget {
   /** The prompt with the tools: the window less the reply. */
   promptTokens: number;
+  /** Whether the window is so small that its model needs leading. */
+  isSmall: boolean;
+  /** The list of all skills, which is shown whole or not at all. */
   catalogueTokens: number;
+  /** The list of those that suit one message. */
+  shortListTokens: number;
+  /** The starts of one message's attachments. */
+  previews: Room;
   /** One skill's instructions. */
   skill: Room;
   /** One tool result. */
@@ -46,12 +54,30 @@ export interface ToolContext {
   /** Whether instructions that start so are in the model's prompt; fitting the window may have dropped them. */
   sees(opening: string): boolean;
   budget: Budget;
+  /** The user's latest message. */
+  request: string;
 }
 
-/** A tool as the loop sees it. `run` gets validated input; what it throws goes to the model as a failure. */
-export interface Tool<Input = unknown> {
+export interface ToolSpec {
   name: string;
   description: string;
   inputSchema: JSONSchema7;
+}
+
+/** A tool as the loop sees it. `run` gets validated input; what it throws goes to the model as a failure. */
+export interface Tool<Input = unknown> extends ToolSpec {
+  /** It is not built in, though it may have a built-in tool's name. */
+  isHosts?: boolean;
   run(input: Input, context: ToolContext): Promise<ToolResult>;
+}
+
+/** The tools of one step. See `ModelRequest` for `callable` and `toolChoice`. */
+export interface Offer {
+  /** A call to any of these is run, declared or not. */
+  tools: readonly Tool[];
+  declared: readonly ToolSpec[];
+  callable?: readonly ToolSpec[];
+  toolChoice?: ToolChoice;
+  /** Text to add to the history first. */
+  hint?: string;
 }

@@ -1,9 +1,9 @@
 import type { Skill } from "../core/skill.ts";
-import type { Ranked } from "./rank.ts";
+import type { Rank } from "./rank.ts";
 import { estimateTokens, headWithin } from "./tokens.ts";
 
-export type Rank = (query: string) => Promise<Ranked[]>;
-
+/** Past this many, even a large model chooses better from a short list. */
+const MOST_CATALOGUED = 200;
 /** A description is never cut shorter than this; the list gets shorter instead. */
 const LEAST_DESCRIPTION_TOKENS = 45;
 
@@ -38,13 +38,12 @@ export async function matchSkills(skills: readonly Skill[], rank: Rank, query: s
   return (await rank(query)).flatMap(({ name }) => byName.get(name) ?? []);
 }
 
-/** Every skill where they fit; else those that suit `query` best, and how to find the others. */
-export async function catalogueOf(
-  skills: readonly Skill[],
-  { tokens, rank, query }: { tokens: number; rank: Rank; query: string },
-): Promise<string> {
-  const all = listSkills(skills, tokens);
-  if (all.length === skills.length) return all.join("\n");
-  const best = listSkills([...new Set([...(await matchSkills(skills, rank, query)), ...skills])], tokens);
-  return `${best.join("\n")}\n${skills.length - best.length} more skills are installed: find them with search_skills.`;
+/** A line for every skill, or nothing if they do not all fit. */
+export function catalogueOf(skills: readonly Skill[], tokens: number): string | undefined {
+  const lines = skills.length <= MOST_CATALOGUED ? listSkills(skills, tokens) : [];
+  return lines.length === skills.length ? lines.join("\n") : undefined;
+}
+
+export function shortList(skills: readonly Skill[], tokens: number): string {
+  return `Skills that may suit this request (search_skills finds others):\n${listSkills(skills, tokens).join("\n")}`;
 }

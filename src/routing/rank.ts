@@ -1,48 +1,58 @@
-import MiniSearch from "minisearch";
-import type { Skill } from "../core/skill.ts";
+import type { Ranked } from "../core/events.ts";
+import { type Ability, buildShard, IN_DESCRIPTION, IN_NAME, postingsOf, type Shard } from "./shard.ts";
+import { hashOf, termsOf } from "./words.ts";
 
-export interface Ranked {
-  name: string;
-  score: number;
+export type Rank = (query: string) => Promise<Ranked[]>;
+
+/** A request says what it wants at its start or its end; a pasted document lies between. */
+const QUERY_END_CHARS = 2000;
+/** Rarity is judged as if there were this many more abilities, so that a library of two still has rare words. */
+const UNSEEN_ABILITIES = 10;
+/** How much a word in a body counts towards that word being common. */
+const BODY_COMMONNESS = 0.3;
+const IN_HEAD = IN_NAME | IN_DESCRIPTION;
+
+export function gistOf(query: string): string {
+  if (query.length <= 2 * QUERY_END_CHARS) return query;
+  return `${query.slice(0, QUERY_END_CHARS)} ${query.slice(-QUERY_END_CHARS)}`;
 }
 
-const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\p{scx=Thai}`;
-const LETTER = String.raw`[\p{L}\p{N}\p{M}]`;
-const RUNS = new RegExp(`((?:(?=${LETTER})[${UNSPACED}])+)|(?:(?![${UNSPACED}])${LETTER})+`, "gu");
-
-const STOP_WORDS = new Set(
-  `a an and are as at be by can do for from has have how i if in into is it me my of on or please that the this to
-  use used using want was we what when with you your`.split(/\s+/),
-);
-
-/** Words, and overlapping pairs of characters for scripts that put no space between words. */
-function tokenize(text: string): string[] {
-  return [...text.normalize("NFKC").toLowerCase().matchAll(RUNS)].flatMap(([run, unspaced]) => {
-    if (!unspaced) return STOP_WORDS.has(run) ? [] : run.replace(/(?<=.{2}[^s])s$/, "");
-    const characters = [...run];
-    return characters.length === 1 ? run : characters.slice(1).map((next, index) => characters[index] + next);
-  });
+/** BM25 over name, description and body. Only the abilities that match, best first. */
+export function rankShards(shards: readonly Shard[], query: string): Ranked[] {
+  const count = shards.reduce((total, { names }) => total + names.length, UNSEEN_ABILITIES);
+  const found = shards.map(({ names }) => new Array<Ranked | undefined>(names.length));
+  const ranked: Ranked[] = [];
+  for (const [term, word] of termsOf(gistOf(query))) {
+    const hash = hashOf(term);
+    const ranges = shards.map((shard) => postingsOf(shard, hash));
+    let holders = 0;
+    for (const [index, [start, end]] of ranges.entries()) {
+      const { fields } = shards[index] as Shard;
+      for (let at = start; at < end; at++) holders += (fields[at] as number) & IN_HEAD ? 1 : BODY_COMMONNESS;
+    }
+    const rarity = Math.log(count / Math.max(holders, 1));
+    for (const [index, [start, end]] of ranges.entries()) {
+      const { names, abilities, weights, fields } = shards[index] as Shard;
+      const entries = found[index] as (Ranked | undefined)[];
+      for (let at = start; at < end; at++) {
+        const ability = abilities[at] as number;
+        let entry = entries[ability];
+        if (!entry) {
+          entry = { name: names[ability] as string, score: 0, words: [], bodyWords: [] };
+          entries[ability] = entry;
+          ranked.push(entry);
+        }
+        entry.score += rarity * (weights[at] as number);
+        ((fields[at] as number) & IN_HEAD ? entry.words : entry.bodyWords).push(word);
+      }
+    }
+  }
+  return ranked.sort(byScore);
 }
 
-/** Ranks a fixed set of skills by name and description. */
-export class SkillIndex {
-  readonly #search = new MiniSearch<Skill>({
-    fields: ["name", "description", "whenToUse"],
-    idField: "name",
-    tokenize,
-    processTerm: (term) => term,
-    searchOptions: { boost: { name: 2 }, prefix: (term) => term.length > 3 },
-  });
+export const byScore = (a: Ranked, b: Ranked): number => b.score - a.score || (a.name < b.name ? -1 : 1);
 
-  constructor(skills: readonly Skill[]) {
-    this.#search.addAll(skills);
-  }
-
-  /** Only the skills that match, best first. */
-  rank(query: string): Ranked[] {
-    // A pasted document repeats its words, and each repeat would be a search of its own.
-    const words = [...new Set(tokenize(query))];
-    const results = this.#search.search(query, { tokenize: () => words });
-    return results.map(({ id, score }) => ({ name: id, score }));
-  }
+/** For a handful of abilities, which need no index that lasts. */
+export function rankAbilities(abilities: readonly Ability[], query: string): Ranked[] {
+  return rankShards([buildShard(abilities)], query);
 }

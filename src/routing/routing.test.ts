@@ -2,14 +2,14 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { skillOf } from "../../tests/support/scripted-agent.ts";
 import { listSkills } from "./catalogue.ts";
-import { SkillIndex } from "./rank.ts";
+import { rankAbilities } from "./rank.ts";
 import { cutMiddle, estimateTokens, fits } from "./tokens.ts";
 
-const index = new SkillIndex([
+const abilities = [
   skillOf("csv-clean", { description: "Profile and clean tables." }),
-  skillOf("meeting-notes", { description: "Decisions from a transcript.", whenToUse: "For minutes." }),
+  skillOf("meeting-notes", { description: "Decisions from a transcript.", body: "Write minutes." }),
   skillOf("rates", { description: "按汇率换算货币，支持ＰＤＦ报告" }),
-]);
+];
 
 test.each([
   ["Please clean my table", "csv-clean"],
@@ -19,7 +19,7 @@ test.each([
   ["Hello, can you do this for me?", undefined],
   ["", undefined],
 ])("%j ranks %s first", (query, name) => {
-  expect(index.rank(query)[0]?.name).toBe(name);
+  expect(rankAbilities(abilities, query)[0]?.name).toBe(name);
 });
 
 test("descriptions are shortened before any skill is left out", () => {

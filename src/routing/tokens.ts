@@ -1,5 +1,7 @@
 import type { Budget, Room } from "../core/tool.ts";
 
+const SMALL_WINDOW_TOKENS = 16_384;
+
 /** Tokens per character, on the safe side of common tokenizers: many give each digit or Chinese character one. */
 function weightOf(code: number): number {
   if (code >= 0x800) return 1;
@@ -55,10 +57,14 @@ export function cutMiddle(text: string, room: Room, note: (headLength: number) =
 }
 
 export function budgetOf(contextTokens: number, toolOutputChars: number): Budget {
+  const isSmall = contextTokens <= SMALL_WINDOW_TOKENS;
   return {
+    isSmall,
     promptTokens: contextTokens - Math.min(contextTokens * 0.15, 16_000),
     catalogueTokens: Math.min(contextTokens * 0.1, 10_000),
-    skill: { tokens: contextTokens * 0.3, chars: Number.POSITIVE_INFINITY },
+    shortListTokens: Math.min(contextTokens * 0.07, 500),
+    previews: { tokens: Math.min(contextTokens * 0.06, 1500), chars: toolOutputChars },
+    skill: { tokens: contextTokens * (isSmall ? 0.2 : 0.3), chars: Number.POSITIVE_INFINITY },
     output: { tokens: contextTokens * 0.15, chars: toolOutputChars },
   };
 }

@@ -1,28 +1,43 @@
+import { loadedSkills } from "../agent/event-log.ts";
 import { runLoop } from "../agent/loop.ts";
 import { systemPrompt } from "../agent/system-prompt.ts";
 import type { Turn } from "../agent/turn.ts";
 import { abortable } from "../core/abort.ts";
-import type { DoneReason } from "../core/events.ts";
-import { conversationPrefix } from "../files/workspace.ts";
+import type { AgentEvent, DoneReason, UserEvent } from "../core/events.ts";
+import type { Budget, Tool } from "../core/tool.ts";
 import { catalogueOf } from "../routing/catalogue.ts";
 import { budgetOf } from "../routing/tokens.ts";
+import { Grants } from "../sandbox/grants.ts";
 import { commandTools } from "../tools/command-tools.ts";
 import { fileTools, keepOutput } from "../tools/file-tools.ts";
+import { Focus } from "../tools/focus.ts";
 import { hostTool } from "../tools/host-tools.ts";
-import { invokedSkill } from "../tools/skill-instructions.ts";
+import { openingEvents } from "../tools/opening.ts";
 import { skillTools } from "../tools/skill-tools.ts";
 import type { Workbench } from "../tools/toolkit.ts";
 import type { Services } from "./services.ts";
 
-/** The model acts as the conversation, so "always" lasts as long as that does. */
-function toolApproval({ store, approve }: Services, id: string) {
-  return async (name: string, signal: AbortSignal): Promise<boolean> => {
-    const key = `${conversationPrefix(id)}allowed-tools/${name}`;
-    if (await store.get(key)) return true;
-    const answer = await approve?.({ kind: "tool", principal: { kind: "conversation", id }, target: name });
-    if (answer === "always" && !signal.aborted) await store.write({ put: [{ key, value: true }] });
-    return answer === "once" || answer === "always";
-  };
+function toolsOf(services: Services, bench: Workbench, id: string, hasSkills: boolean): Tool[] {
+  const { library, skills, store, approve, tools: hostTools = [] } = services;
+  const grants = new Grants(store, approve);
+  // The model acts as the conversation, so "always" lasts as long as that does.
+  const isAllowed = (target: string) =>
+    grants.allow({ kind: "tool", principal: { kind: "conversation", id }, target });
+  const all = [
+    ...(hasSkills ? skillTools(bench, library, skills.rank) : []),
+    ...commandTools(bench),
+    ...fileTools(bench),
+    ...hostTools.map((tool) => hostTool(tool, isAllowed)),
+  ];
+  // A host's tool replaces ours of the same name.
+  return [...new Map(all.map((tool) => [tool.name, tool])).values()];
+}
+
+/** What follows the latest message; after `resume`, only this turn, unless the model had done nothing yet. */
+function sinceRequest(events: AgentEvent[]): AgentEvent[] {
+  const since = events.slice(events.findLastIndex(({ type }) => type === "user") + 1);
+  const didWork = since.some(({ type }) => type === "tool-call" || type === "text");
+  return didWork ? since.slice(since.findLastIndex(({ type }) => type === "done") + 1) : since;
 }
 
 /** Answers the latest message. Loaded with the first turn: a page that only runs commands never needs it. */
@@ -32,40 +47,36 @@ export function answer(
   bench: Workbench,
   conversationId: string,
 ): Promise<DoneReason> {
-  const { library, limits, rank, instructions, tools: hostTools = [] } = services;
+  const { library, limits, instructions } = services;
+  const { rank, scripts } = services.skills;
+  const { signal } = turn;
   return services.model.use(async (model) => {
-    const { events } = turn;
-    const requestIndex = events.findLastIndex(({ type }) => type === "user");
-    const request = events[requestIndex];
-    const query =
-      request?.type === "user" ? [request.text, ...request.files.map(({ path }) => path)].join(" ") : "";
-    // Also on `resume`, if the message failed before its skill was loaded.
-    if (
-      request?.type === "user" &&
-      events.slice(requestIndex + 1).every(({ type }) => type === "error" || type === "done")
-    ) {
-      const room = budgetOf(model.contextTokens, limits.toolOutputChars).skill;
-      const invoked = await abortable(invokedSkill(request.text, library, room), turn.signal);
-      if (invoked) turn.emit(invoked);
+    const skills = await library.list();
+    const invocable = skills.filter((skill) => skill.modelInvocable);
+    const onOffer = ({ catalogueTokens }: Budget) => ({
+      count: invocable.length,
+      catalogue: catalogueOf(invocable, catalogueTokens),
+    });
+    const activeSkill = () => loadedSkills(turn.events).at(-1);
+    const requestIndex = turn.events.findLastIndex(({ type }) => type === "user");
+    const request = turn.events[requestIndex] as UserEvent;
+    // Also on `resume`, if the message failed before this.
+    if (turn.events.slice(requestIndex + 1).every(({ type }) => type === "error" || type === "done")) {
+      const budget = budgetOf(model.contextTokens, limits.toolOutputChars);
+      const isCatalogued = onOffer(budget).catalogue !== undefined;
+      const situation = { bench, library, rank, budget, isCatalogued, activeSkill: activeSkill(), signal };
+      for (const event of await abortable(openingEvents(request, situation), signal)) turn.emit(event);
     }
 
-    const skills = await library.list();
-    const isAllowed = toolApproval(services, conversationId);
-    const all = [
-      ...(skills.length > 0 ? skillTools(bench, library, rank) : []),
-      ...commandTools(bench),
-      ...fileTools(bench),
-      ...hostTools.map((tool) => hostTool(tool, isAllowed)),
-    ];
-    const invocable = skills.filter((skill) => skill.modelInvocable);
+    const tools = toolsOf(services, bench, conversationId, skills.length > 0);
+    const focus = new Focus({ bench, library, scripts, tools, signal });
     return runLoop(turn, {
       model,
       limits,
-      // A host's tool replaces ours of the same name.
-      tools: [...new Map(all.map((tool) => [tool.name, tool])).values()],
-      system: async (tokens) =>
-        systemPrompt(await catalogueOf(invocable, { tokens, rank, query }), instructions),
+      system: (budget) => systemPrompt(onOffer(budget), instructions),
+      offer: async ({ isSmall }) =>
+        isSmall ? focus.offer(request, sinceRequest(turn.events), activeSkill()) : { tools, declared: tools },
       keep: (text, signal) => keepOutput(bench, text, signal),
     });
-  }, turn.signal);
+  }, signal);
 }

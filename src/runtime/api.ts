@@ -1,8 +1,9 @@
-import type { AgentEvent, UserEvent } from "../core/events.ts";
+import type { AgentEvent, Ranked, UserEvent } from "../core/events.ts";
 import type { ApprovalRequest, Approve, ExecOptions, ExecResult, Principal } from "../core/exec.ts";
 import type { FileData, FileInfo } from "../core/files.ts";
 import type { Limits } from "../core/limits.ts";
 import type { PrepareOptions } from "../core/model.ts";
+import type { Script } from "../core/script.ts";
 import type { Diagnostic, Skill } from "../core/skill.ts";
 import type { HostTool } from "../core/tool.ts";
 import type { ModelConfig } from "../models/index.ts";
@@ -35,7 +36,9 @@ export interface Skills {
   install(source: SkillSource, options?: InstallOptions): Promise<InstallResult>;
   list(): Promise<Skill[]>;
   /** The skills that match, best first: the ranking that the loop itself uses. */
-  rank(query: string): Promise<{ name: string; score: number }[]>;
+  rank(query: string): Promise<Ranked[]>;
+  /** The ways to run its scripts, each with a schema of its arguments. They are read from the source; nothing runs. */
+  scripts(name: string): Promise<Script[]>;
   /** One of `Skill.files`. */
   read(name: string, path: string): Promise<Uint8Array<ArrayBuffer>>;
   remove(name: string): Promise<void>;

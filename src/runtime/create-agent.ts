@@ -69,7 +69,7 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
 
   try {
     const [store, library] = await Promise.all([openingStore, openingLibrary]);
-    const skills = skillsOf(library);
+    const skills = skillsOf(library, { store, lifetime: life.signal });
     const diagnostics: Diagnostic[] = [];
     const installGiven = async () => {
       for (const source of options.skills ?? []) {
@@ -82,7 +82,7 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
       store,
       index,
       library,
-      rank: skills.rank,
+      skills,
       sandbox,
       model,
       lifetime: life.signal,

@@ -1,10 +1,9 @@
 import type { Limits } from "../core/limits.ts";
-import type { Rank } from "../routing/catalogue.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { SkillLibrary } from "../skills/library.ts";
 import type { ConversationIndex } from "../storage/conversations.ts";
 import type { Store } from "../storage/store.ts";
-import type { AgentOptions } from "./api.ts";
+import type { AgentOptions, Skills } from "./api.ts";
 import type { ModelSlot } from "./model-slot.ts";
 
 /** What the conversations of one agent share. */
@@ -13,7 +12,7 @@ export interface Services extends Pick<AgentOptions, "tools" | "instructions" | 
   store: Store;
   index: ConversationIndex;
   library: SkillLibrary;
-  rank: Rank;
+  skills: Pick<Skills, "rank" | "scripts">;
   sandbox: Sandbox;
   model: ModelSlot;
   /** Aborts when the agent is disposed. */

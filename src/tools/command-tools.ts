@@ -9,7 +9,7 @@ export async function runCommand(
   skill?: string,
 ): Promise<ToolResult> {
   const result = await bench.exec(command, { signal, skill });
-  const { stdout, stderr, exitCode, changed, removed, readFromSkill } = result;
+  const { stdout, stderr, exitCode, changed, removed, readFromSkill, changeId } = result;
   const gone = new Set(removed);
   const note = (label: string, paths: string[]) => paths.length > 0 && `[${label}: ${someNames(paths)}]`;
   const lines = [
@@ -24,7 +24,16 @@ export async function runCommand(
     note("Read the skill's own files, not the user's", readFromSkill),
   ];
   const output = lines.filter(Boolean).join("\n");
-  return { output, isError: exitCode !== 0, command, exitCode, changed, removed, readFromSkill };
+  return {
+    output,
+    isError: exitCode !== 0,
+    command,
+    exitCode,
+    changed,
+    removed,
+    readFromSkill,
+    ...(changeId && { changeId }),
+  };
 }
 
 export function commandTools(bench: Workbench): Tool[] {

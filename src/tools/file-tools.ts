@@ -70,8 +70,8 @@ async function exactText(path: string, blob: Blob): Promise<string> {
 
 export function fileTools(bench: Workbench): Tool[] {
   const save = async (workspace: Workspace, path: string, text: string): Promise<ToolResult> => {
-    await workspace.write([[path, text]]);
-    return { output: `Saved ${relative(path)}.`, changed: [relative(path)] };
+    const changeId = await workspace.commit(await workspace.stage([[path, text]]));
+    return { output: `Saved ${relative(path)}.`, changed: [relative(path)], ...(changeId && { changeId }) };
   };
   const read: Tool<{ path: string; offset?: number }> = {
     name: "read_file",

@@ -24,6 +24,7 @@ export function hostTool(
   return {
     name,
     description,
+    isHosts: true,
     inputSchema: tool.inputSchema as JSONSchema7,
     async run(input, { signal }) {
       if (tool.needsApproval && !(await isAllowed(name, signal))) {

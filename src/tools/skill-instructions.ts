@@ -1,11 +1,13 @@
 import type { SkillEvent } from "../core/events.ts";
 import type { Skill } from "../core/skill.ts";
 import type { Room } from "../core/tool.ts";
-import { headWithin, scaleRoom } from "../routing/tokens.ts";
+import { excerptsOf, sectionsOf } from "../routing/sections.ts";
+import { fits, headWithin, scaleRoom } from "../routing/tokens.ts";
 import { type SkillReader, someNames } from "./toolkit.ts";
 
 /** What the list of a skill's files may take of the room for its instructions. */
 const FILE_LIST_SHARE = 0.1;
+const OUTLINE_SHARE = 0.15;
 const TOKENS_PER_FILE = 10;
 
 export const isSkillMd = (path: string): boolean => path.toLowerCase() === "skill.md";
@@ -37,16 +39,37 @@ export function openingOf({ name, digest }: Skill): string {
   return `<skill_content name="${name}" version="${digest.slice(-6)}">`;
 }
 
-/** What the model reads when a skill is loaded. `args` is what followed `/skill-name`. */
-export function instructionsOf(skill: Skill, body: string, room: Room, args?: string): string {
-  const head = headWithin(body, scaleRoom(room, 1 - FILE_LIST_SHARE));
+/** The parts of a long body that suit `query`, and how to get the others. */
+async function abridged(skill: Skill, body: string, room: Room, query: string): Promise<string> {
+  const sections = sectionsOf(body);
+  const excerpts = await excerptsOf(sections, query, scaleRoom(room, 1 - OUTLINE_SHARE));
+  const read = `read_skill_resource with skill_name "${skill.name}", resource_name "SKILL.md"`;
+  const texts = excerpts.map(({ text, start, length }) =>
+    text.length < length
+      ? `${text.trimEnd()}\n[It goes on: ${read}, offset ${start + text.length}.]\n`
+      : text,
+  );
+  const shown = new Set(excerpts.map(({ start }) => start));
+  const others = sections.flatMap(({ heading, start }) => (shown.has(start) ? [] : heading)).join("; ");
+  const outline = headWithin(others, scaleRoom(room, OUTLINE_SHARE / 2));
+  const more = outline === others ? "" : "…";
+  return `${texts.join("")}${others && `[Other sections: ${outline}${more}. Get one by ${read} and section.]`}`;
+}
+
+/** What the model reads when a skill is loaded for `query`. `args` is what followed `/skill-name`. */
+export async function instructionsOf(
+  skill: Skill,
+  body: string,
+  room: Room,
+  { query, args }: { query: string; args?: string },
+): Promise<string> {
+  const bodyRoom = scaleRoom(room, 1 - FILE_LIST_SHARE);
+  const text = fits(body, bodyRoom) ? body : await abridged(skill, body, bodyRoom, query);
   const resources = resourcesOf(skill);
   const mostFiles = Math.min(Math.ceil((room.tokens * FILE_LIST_SHARE) / TOKENS_PER_FILE), 100);
   const lines = [
     openingOf(skill),
-    fillIn(head, skill, args).trim(),
-    head.length < body.length &&
-      `[The instructions go on: read_skill_resource with resource_name "SKILL.md", offset ${head.length}.]`,
+    fillIn(text, skill, args).trim(),
     resources.length > 0 && `\nFiles of this skill, in ${skill.dir}: ${someNames(resources, mostFiles)}`,
     "</skill_content>",
   ];
@@ -64,7 +87,10 @@ export async function invokedSkill(
   const skill = findByName(await library.list(), name ?? "");
   if (!skill?.userInvocable) return undefined;
   const args = text.slice(command.length).trim();
-  const instructions = instructionsOf(skill, await library.body(skill.name), room, args);
+  const instructions = await instructionsOf(skill, await library.body(skill.name), room, {
+    query: args,
+    args,
+  });
   return { type: "skill", name: skill.name, instructions };
 }
 

@@ -2,7 +2,9 @@ import { quoteCommand } from "../core/exec.ts";
 import type { Skill } from "../core/skill.ts";
 import type { Tool, ToolContext } from "../core/tool.ts";
 import { nameOf, resolvePath } from "../files/paths.ts";
-import { listSkills, matchSkills, type Rank } from "../routing/catalogue.ts";
+import { listSkills, matchSkills } from "../routing/catalogue.ts";
+import type { Rank } from "../routing/rank.ts";
+import { scoreSections, sectionsOf } from "../routing/sections.ts";
 import { runCommand } from "./command-tools.ts";
 import { showFile } from "./file-tools.ts";
 import { findByName, instructionsOf, isSkillMd, openingOf, resourcesOf } from "./skill-instructions.ts";
@@ -39,6 +41,20 @@ function noSuchFile(skill: Skill, given: string): Error {
   );
 }
 
+async function sectionStart(text: string, wanted: string): Promise<number> {
+  const sections = sectionsOf(text);
+  const heading = wanted.replace(/^#+/, "").trim().toLowerCase();
+  const exact = sections.find((section) => section.heading.toLowerCase() === heading);
+  if (exact) return exact.start;
+  const scores = await scoreSections(sections, wanted);
+  const best = scores.reduce((most, score) => Math.max(most, score), 0);
+  const found = best > 0 && sections[scores.indexOf(best)];
+  if (found) return found.start;
+  throw new Error(
+    `No section matches "${wanted}". There are: ${someNames(sections.map((it) => it.heading))}.`,
+  );
+}
+
 export function skillTools(bench: Workbench, library: SkillReader, rank: Rank): Tool[] {
   const invocable = async () => (await library.list()).filter((skill) => skill.modelInvocable);
 
@@ -62,15 +78,17 @@ export function skillTools(bench: Workbench, library: SkillReader, rank: Rank): 
         const output = `${skill.name} is already loaded. Follow its instructions above.`;
         return { output, loadedSkill: skill.name, alreadyLoaded: true };
       }
-      const output = instructionsOf(skill, await library.body(skill.name), context.budget.skill);
+      const output = await instructionsOf(skill, await library.body(skill.name), context.budget.skill, {
+        query: context.request,
+      });
       return { output, loadedSkill: skill.name, paged: true };
     },
   };
-  const read: Tool<{ skill_name: string; resource_name: string; offset?: number }> = {
+  const read: Tool<{ skill_name: string; resource_name: string; section?: string; offset?: number }> = {
     name: "read_skill_resource",
-    description: "Read a skill's file.",
-    inputSchema: objectOf({ skill_name: STRING, resource_name: STRING }, { offset: OFFSET }),
-    async run({ skill_name, resource_name, offset }, context) {
+    description: "Read a skill's file, or from one section of it (a heading, or keywords).",
+    inputSchema: objectOf({ skill_name: STRING, resource_name: STRING }, { section: STRING, offset: OFFSET }),
+    async run({ skill_name, resource_name, section, offset }, context) {
       const skill = await skillNamed(skill_name, context);
       const path = findFile(skill, resource_name) ?? resource_name;
       // Offsets into the instructions count from the end of the front matter.
@@ -78,7 +96,8 @@ export function skillTools(bench: Workbench, library: SkillReader, rank: Rank): 
         ? new Blob([await library.body(skill.name)])
         : await library.read(skill.name, path);
       if (!blob) throw noSuchFile(skill, resource_name);
-      return showFile(bench, { path, blob, offset }, context);
+      const start = section && !offset ? await sectionStart(bench.mask(await blob.text()), section) : offset;
+      return showFile(bench, { path, blob, offset: start }, context);
     },
   };
   const run: Tool<{ skill_name: string; script_name: string; args?: string[] }> = {

@@ -5,17 +5,18 @@ import type { ExecOptions, ExecResult } from "../../src/core/exec.ts";
 import { DEFAULT_LIMITS } from "../../src/core/limits.ts";
 import type { Model, ModelPart, ModelRequest } from "../../src/core/model.ts";
 import type { Skill } from "../../src/core/skill.ts";
-import { SkillIndex } from "../../src/routing/rank.ts";
+import { rankAbilities } from "../../src/routing/rank.ts";
 import type { AgentOptions } from "../../src/runtime/api.ts";
 import { openConversations } from "../../src/runtime/conversations.ts";
 import type { Services } from "../../src/runtime/services.ts";
 import { ConversationIndex } from "../../src/storage/conversations.ts";
 import { MemoryStore } from "../../src/storage/memory-store.ts";
 import type { Store } from "../../src/storage/store.ts";
+import { readScripts } from "../../src/tools/scripts/index.ts";
 
 /** One reply. An `Error` is thrown and a promise is awaited where it stands; `finish` is added if missing. */
 export type Step = (string | ModelPart | Error | Promise<unknown>)[];
-export type TestSkill = Skill & { body: string };
+export type TestSkill = Skill & { body: string; sources?: Record<string, string> };
 
 export const NEVER = new Promise<never>(() => {});
 
@@ -87,20 +88,27 @@ export async function scriptedAgent(steps: Step[], setup: Setup = {}) {
     prepare: async () => {},
     dispose: async () => {},
   };
+  const named = (name: string) => skills.find((skill) => skill.name === name) as TestSkill;
+  const library = {
+    list: async () => skills,
+    body: async (name: string) => named(name).body,
+    async read(name: string, path: string) {
+      const text = path.startsWith("references/") ? `${path} of ${name}` : named(name).sources?.[path];
+      return text === undefined ? undefined : new Blob([text]);
+    },
+  };
   const services = {
     ...setup,
     limits: { ...DEFAULT_LIMITS, ...setup.limits },
     store,
     index: new ConversationIndex(store),
     lifetime: new AbortController().signal,
-    rank: async (query: string) => new SkillIndex(skills).rank(query),
-    model: { use: (job: (model: Model) => unknown) => job(model) },
-    library: {
-      list: async () => skills,
-      body: async (name: string) => skills.find((skill) => skill.name === name)?.body,
-      read: async (name: string, path: string) =>
-        path.startsWith("references/") ? new Blob([`${path} of ${name}`]) : undefined,
+    skills: {
+      rank: async (query: string) => rankAbilities(skills, query),
+      scripts: (name: string) => readScripts(named(name), library),
     },
+    model: { use: (job: (model: Model) => unknown) => job(model) },
+    library,
     sandbox: {
       mask: (text: string) => text.replaceAll("hunter2", "***"),
       async exec(command: string, { loaded }: { loaded: string[] }, options: ExecOptions) {

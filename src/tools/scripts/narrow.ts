@@ -1,0 +1,112 @@
+/** Cuts a skill's scripts and their options down to those that a request is about. */
+import type { JSONSchema7 } from "@ai-sdk/provider";
+import type { Script, ScriptParameter } from "../../core/script.ts";
+import { nameOf } from "../../files/paths.ts";
+import { gistOf, rankAbilities } from "../../routing/rank.ts";
+import { termsOf } from "../../routing/words.ts";
+import { inputSchemaOf } from "./command-line.ts";
+
+const MOST_SCRIPTS = 3;
+/** A script is offered beside the best one unless that scores this many times more. */
+const CLEAR_LEAD = 1.5;
+/** Past this, a list of files costs more than it helps. */
+const MOST_FILES = 40;
+const FILE_NAME = /[^\s"'`]+\.[a-z]\w{0,5}\b/i;
+
+export interface Request {
+  text: string;
+  /** The workspace's files, the message's own attachments first. */
+  files: string[];
+  attached: string[];
+  /** The active skill's files that could be a script's input. */
+  samples: string[];
+}
+
+export interface Narrowed {
+  script: Script;
+  parameters: ScriptParameter[];
+  /** Allows only `parameters`, and only files that exist. */
+  schema: JSONSchema7;
+  /** Whether the request plainly asks for it and gives it what it needs. */
+  isCalledFor: boolean;
+}
+
+/** The request without the names of its files: `data.json` does not ask for `--json`. */
+const wishOf = ({ text, files }: Request): string =>
+  files.slice(0, MOST_FILES).reduce((rest, path) => rest.replaceAll(path, " "), gistOf(text));
+
+function inputsOf({ text, files, samples }: Request): string[] {
+  const named = samples.filter((path) => text.includes(nameOf(path)));
+  const folders = files.flatMap((path) => /^[^/]+(?=\/)/.exec(path) ?? []);
+  return files.length === 0 && named.length === 0 ? samples : [...new Set([...files, ...folders, ...named])];
+}
+
+const isNumeric = ({ type }: ScriptParameter): boolean => type === "number" || type === "integer";
+
+/** A small model fills in whatever it is shown, so it is shown an option only if the request speaks of it. */
+function wantedParameters(script: Script, request: Request): ScriptParameter[] {
+  const wish = wishOf(request);
+  const asked = termsOf(wish);
+  const general = termsOf(`${script.name} ${script.description}`);
+  const shared = (text: string) => [...termsOf(text).keys()].filter((term) => asked.has(term));
+  const isMentioned = ({ name, description, choices = [] }: ScriptParameter) =>
+    shared(`${name} ${choices.join(" ")}`).length > 0 ||
+    shared(description).some((term) => !general.has(term));
+  const mainInput = script.parameters.find(({ file }) => file === "input");
+  return script.parameters.filter((parameter) => {
+    if (parameter.required) return true;
+    if (parameter.file === "output") return FILE_NAME.test(wish);
+    if (parameter.file === "input") {
+      return parameter === mainInput
+        ? request.files.length > 0
+        : request.files.length > 1 && isMentioned(parameter);
+    }
+    if (!parameter.flag) return true;
+    return isMentioned(parameter) && (!isNumeric(parameter) || /\d/.test(wish));
+  });
+}
+
+function narrow(script: Script, request: Request, matches: boolean): Narrowed {
+  const inputs = inputsOf(request);
+  const parameters = wantedParameters(script, request).map((parameter) =>
+    parameter.file === "input" && inputs.length > 0 && inputs.length <= MOST_FILES
+      ? { ...parameter, choices: inputs }
+      : parameter,
+  );
+  const isGiven = (parameter: ScriptParameter) => {
+    if (parameter.file === "input") return request.files.length > 0 || /\bsample\b|示例/i.test(request.text);
+    return !isNumeric(parameter) || /\d/.test(request.text);
+  };
+  const readsAttachment = request.attached.length > 0 && parameters.some(({ file }) => file === "input");
+  const isCalledFor =
+    (matches || readsAttachment) && parameters.filter(({ required }) => required).every(isGiven);
+  return { script, parameters, schema: inputSchemaOf(parameters), isCalledFor };
+}
+
+/** `body` is the skill's instructions, and `isBrief` says that they are little more than how to run a script. */
+export function narrowScripts(
+  scripts: readonly Script[],
+  request: Request,
+  body: string,
+  isBrief: boolean,
+): Narrowed[] {
+  const lines = body.split("\n");
+  const abilities = scripts.map(({ name, path, description, parameters }) => ({
+    name,
+    description,
+    body: [
+      ...parameters.map((parameter) => `${parameter.name} ${parameter.description}`),
+      ...lines.filter((line) => line.includes(nameOf(path))),
+    ].join("\n"),
+  }));
+  const ranked = rankAbilities(abilities, wishOf(request));
+  const best = ranked.filter(({ score }) => score * CLEAR_LEAD > (ranked[0]?.score ?? 0));
+  const byName = new Map(scripts.map((script) => [script.name, script]));
+  const mentioned = scripts.filter(({ path }) => body.includes(nameOf(path)));
+  const chosen = best.length > 0 ? best.flatMap(({ name }) => byName.get(name) ?? []) : mentioned;
+  return chosen.slice(0, MOST_SCRIPTS).map((script, index) => {
+    const { words = [], bodyWords = [] } = best[index] ?? {};
+    const matches = words.length + bodyWords.length / 2 >= 1.5 || (isBrief && mentioned.length === 1);
+    return narrow(script, request, matches);
+  });
+}

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
+import { strToU8, zipSync } from "fflate";
+import { differences } from "./conformance/compare.ts";
 import { expect, openLibrary, test } from "./support/fixtures.ts";
-import { pack, startAgent } from "./support/sandbox.ts";
+import { pack, removeJspi, startAgent } from "./support/sandbox.ts";
 
 const readCase = (name: string) =>
   readFileSync(new URL(`conformance/cases/${name}`, import.meta.url), "utf8");
@@ -48,11 +50,39 @@ test("tracebacks, options and virtual environments", async ({ library }) => {
   expect((await python("import webbrowser; print(webbrowser.open('report.html'))")).stdout).toBe("False\n");
 });
 
-test("what cannot work says why", async ({ library }) => {
+test("a script can start more Pythons than a worker can hold", async ({ library }) => {
+  const { python } = await startAgent(library);
+  const code = `from subprocess import Popen
+children = [Popen(["python3", "-c", "raise SystemExit(1)"]) for _ in range(70)]
+print(sum(child.wait() for child in children))`;
+  expect(await python(code)).toMatchObject({ stdout: "70\n", stderr: "" });
+});
+
+test("the conformance runner overlooks only folders, masks and a zip's dates", () => {
+  const outcome = (folder: string, text: string, mtime: string, exitCode = 0) => ({
+    exitCode,
+    stdout: `${folder}/a.zip in ${mtime}`,
+    stderr: folder,
+    files: new Map([["a.zip", Buffer.from(zipSync({ "a.txt": strToU8(text) }, { mtime }))]]),
+    folders: [folder],
+  });
+  const scratch = test.info().outputPath();
+  const differing = (other: ReturnType<typeof outcome>, mask: RegExp[]) =>
+    differences(outcome("/native", "a", "2001"), other, mask, scratch).map((diff) => diff.split("\n")[0]);
+  expect(differing(outcome("/workspace", "a", "2002"), [/\d{4}/g])).toEqual([]);
+  expect(differing(outcome("/workspace", "b", "2002", 1), [])).toEqual([
+    "exit code:",
+    "stdout:",
+    "file a.zip:a.txt:",
+  ]);
+});
+
+test("what cannot work says why", async ({ library, site }) => {
+  const address = `('127.0.0.1', ${new URL(site.url).port})`;
   const { python } = await startAgent(library);
   for (const [code, message] of [
-    ["import socket; socket.create_connection(('127.0.0.1', 9))", "There is no network"],
-    ["import socket; socket.socket().connect(('127.0.0.1', 9))", "There is no network"],
+    [`import socket; socket.create_connection(${address})`, "There is no network"],
+    [`import socket; socket.socket().connect(${address})`, "There is no network"],
     ["import subprocess; subprocess.run(['ffmpeg'])", "Not available here: ffmpeg"],
     ["import os; os.fork()", "Use subprocess or multiprocessing"],
   ] as const) {
@@ -73,10 +103,7 @@ test("without JSPI, asyncio and thread pools work, and the rest says what is mis
   page,
   site,
 }) => {
-  await page.route(/sandbox-worker.*\.txt$/, async (route) => {
-    const source = await (await route.fetch()).text();
-    await route.fulfill({ body: `delete WebAssembly.Suspending; delete WebAssembly.promising;${source}` });
-  });
+  await removeJspi(page);
   await openLibrary(page, site);
   const { python } = await startAgent(page);
   const loop = readCase("event_loop.py");

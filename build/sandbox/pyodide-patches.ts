@@ -54,10 +54,11 @@ const timeZone = ["function __localtime_js(time,tmPtr){", "var __mktime_js=funct
   (start): Patch => ["follow TZ", start, `${start}var Date=Module.LocalDate??globalThis.Date;`],
 );
 
-const noListener: Patch = [
-  "let a finished interpreter be collected",
-  '"ensureSharedChannel");ho();',
-  '"ensureSharedChannel");',
+/** Each would keep a finished interpreter alive, and a worker can hold only about sixty. */
+const noListeners: Patch[] = [
+  ["no channel for callbacks", '"ensureSharedChannel");ho();', '"ensureSharedChannel");'],
+  ["no listener for callbacks", '"installPostMessageHandler");_o();', '"installPostMessageHandler");'],
+  ["no listener for setImmediate", 'addEventListener("message",__setImmediate_cb,true);', ""],
 ];
 
 /** What workers/sandbox/python uses. */
@@ -98,6 +99,6 @@ function dropUnreadExports(code: string): string {
 
 export const pyodidePatches = patchModule(
   "pyodide/pyodide.asm.mjs",
-  [...lazyLinking, ...memoryLimit, ...timeZone, noListener, noFetching],
+  [...lazyLinking, ...memoryLimit, ...timeZone, ...noListeners, noFetching],
   dropUnreadExports,
 );

@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import { chromium, firefox, type Page } from "@playwright/test";
 import { messageOf } from "../../src/core/errors.ts";
 import { quoteCommand } from "../../src/core/exec.ts";
+import { DEFAULT_LIMITS } from "../../src/core/limits.ts";
 import { chromiumLaunch, firefoxLaunch } from "../support/browsers.ts";
 import { openLibrary } from "../support/fixtures.ts";
 import { serveSite } from "../support/site.ts";
@@ -16,8 +17,6 @@ import { runSandboxed } from "./sandboxed.ts";
 
 const USAGE = `Usage: npm run conformance -- <manifest> <corpus folder> [--python <path>] [--firefox] [--lines 1,5]
 The scripts also run natively, with your rights: read them first.`;
-
-const TIMEOUT_MS = 30_000;
 
 type Verdict = "equal" | "different" | "nondeterministic" | "not run";
 
@@ -33,7 +32,7 @@ async function check(
     collection: join(scratch, "collection"),
     python,
     page,
-    timeoutMs: TIMEOUT_MS,
+    timeoutMs: DEFAULT_LIMITS.commandMs,
   };
   try {
     copySkill(invocation, corpus, setting.collection);
@@ -43,7 +42,8 @@ async function check(
     const unstable = differences(native, runNative(invocation, setting), invocation.mask, scratch);
     if (unstable.length > 0) return ["nondeterministic", unstable];
     const found = differences(native, sandboxed, invocation.mask, scratch);
-    if (found.length === 0) return ["equal", []];
+    if (found.length === 0)
+      return ["equal", native.exitCode === 0 ? [] : [`both exit with ${native.exitCode}`]];
     const errors = Object.entries({ native, sandboxed }).flatMap(([name, { stderr }]) =>
       stderr ? [`${name} stderr:\n${stderr.slice(-1500).trimEnd()}`] : [],
     );

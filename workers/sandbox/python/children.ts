@@ -15,6 +15,8 @@ const SIGKILL = 9;
 const SIGPIPE = 13;
 /** Only Python reads input as it comes. Other programs start at its end, or after this much silence. */
 const INPUT_SILENCE_MS = 1000;
+/** A worker has address space for about sixty Pythons, so further children wait for their turn. */
+const AT_ONCE = 16;
 /** How long a finished Python waits for children that it left running. */
 const ORPHAN_GRACE_MS = 5000;
 
@@ -46,6 +48,7 @@ export class Children {
   /** By pid: the exit code, or minus the signal that ended the child. */
   readonly ended = new Map<number, number>();
   readonly #running = new Map<number, { name: string; end(code: number): void; done: Promise<void> }>();
+  readonly #active = new Set<Promise<void>>();
   readonly #held = new Set<PipeStream>();
   readonly #kernel: Kernel;
   readonly #parent: Process;
@@ -97,8 +100,12 @@ export class Children {
     const run = async () => {
       // The parent is on the stack now, and goes on until it waits.
       await (input.input && !isPython ? untilFed(input.input) : undefined);
+      while (this.#active.size >= AT_ONCE) await Promise.race(this.#active);
+      if (life.signal.aborted) return;
+      this.#active.add(done);
+      life.signal.addEventListener("abort", () => this.#active.delete(done));
       try {
-        if (!life.signal.aborted) end((await this.#kernel.run(child)) & 255);
+        end((await this.#kernel.run(child)) & 255);
       } catch (error) {
         // A crash or a limit ends the whole command, as it does in the first program.
         this.#kernel.page.send({ type: "killed", reason: messageOf(error) });

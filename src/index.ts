@@ -9,7 +9,16 @@ export type { Script, ScriptParameter } from "./core/script.ts";
 export type { Diagnostic, Skill } from "./core/skill.ts";
 export type { HostTool } from "./core/tool.ts";
 export type * from "./models/config.ts";
-export { listRemoteModels, localModels, PRESETS, type Preset, presetConfig } from "./models/index.ts";
+export {
+  deleteLocalModel,
+  downloadState,
+  ggufModels,
+  listRemoteModels,
+  localModels,
+  PRESETS,
+  type Preset,
+  presetConfig,
+} from "./models/index.ts";
 export type * from "./runtime/api.ts";
 export { createAgent } from "./runtime/create-agent.ts";
 export type { SandboxSettings } from "./sandbox/sandbox.ts";

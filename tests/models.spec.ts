@@ -93,6 +93,32 @@ test("a local model counts as cached only with all its files", async ({ library 
   expect(cached).toEqual([false, false, false, false, true]);
 });
 
+test("any WebLLM model tells its size, and its damaged files can be deleted", async ({ library }) => {
+  await setGpu(library, true);
+  const host = await listen((_, response) => {
+    response.setHeader("access-control-allow-origin", "*");
+    response.end(
+      JSON.stringify({ records: [100, 23].map((nbytes) => ({ dataPath: `${nbytes}.bin`, nbytes })) }),
+    );
+  });
+  const outcome = await library.evaluate(async (weightsURL) => {
+    const config = { provider: "webllm", model: "Llama-3.2-1B-Instruct-q4f16_1-MLC", weightsURL } as const;
+    const state = await skilltab.downloadState(config);
+    const cache = await caches.open("webllm/model");
+    for (const path of ["resolve/main/tensor-cache.json", "resolve/main/100.bin", "other/23.bin"])
+      await cache.put(weightsURL + path, new Response("damaged"));
+    await skilltab.deleteLocalModel(config);
+    const unknown = await skilltab.downloadState({ ...config, model: "nope" }).catch(({ code }) => code);
+    return { state, unknown, kept: (await cache.keys()).map(({ url }) => url) };
+  }, host.url);
+  await host.close();
+  expect(outcome).toEqual({
+    state: { cached: false, downloadBytes: 123 },
+    unknown: "model-not-found",
+    kept: [`${host.url}other/23.bin`],
+  });
+});
+
 test("WebLLM's worker reports a failed download, drops a damaged one and can be cancelled", async ({
   library,
 }) => {

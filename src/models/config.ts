@@ -26,6 +26,18 @@ export interface WebLlmConfig {
   libraryURL?: string;
 }
 
+export interface GgufConfig {
+  provider: "gguf";
+  /** A `.gguf` file of up to 2 GB. One from a URL is downloaded once and kept. */
+  source: URL | string | Blob;
+  contextTokens?: number;
+  temperature?: number;
+  /** `false` keeps it on the CPU even where there is WebGPU. */
+  gpu?: boolean;
+}
+
+export type LocalModelConfig = WebLlmConfig | GgufConfig;
+
 /** A language model from any AI SDK provider package. */
 export interface SdkLanguageModel {
   readonly specificationVersion: "v2" | "v3" | "v4";
@@ -34,15 +46,16 @@ export interface SdkLanguageModel {
   doStream(options: never): PromiseLike<{ stream: ReadableStream<unknown> }>;
 }
 
-export type ModelConfig = RemoteModelConfig | WebLlmConfig | SdkLanguageModel;
+export type ModelConfig = RemoteModelConfig | LocalModelConfig | SdkLanguageModel;
 
 export interface LocalModel {
-  /** For `WebLlmConfig.model`. */
   id: string;
+  /** For `agent.setModel`. */
+  config: LocalModelConfig;
   label: string;
   hint: string;
   downloadBytes: number;
-  /** GPU memory in use once it is loaded. */
+  /** In use once it is loaded: WebLLM's figure for the GPU, or else an estimate. */
   memoryBytes: number;
   /** Whether it can start with no download. */
   cached: boolean;
@@ -53,4 +66,25 @@ export interface LocalModels {
   models: LocalModel[];
   /** Why there are none. */
   reason?: string;
+}
+
+/** A model that a site offers in place of the usual list. */
+export type OwnModel = Pick<LocalModel, "id" | "label" | "downloadBytes" | "config"> &
+  Partial<Pick<LocalModel, "hint" | "memoryBytes">>;
+
+export interface DownloadState {
+  /** Whether it can start with no download. */
+  cached: boolean;
+  /** The model's whole size, unless its server does not say. */
+  downloadBytes?: number;
+}
+
+export interface ModelCheck {
+  /** What the model wrote about the sea. */
+  text: string;
+  firstTokenSeconds: number;
+  /** Missing if the reply was too short to time, or its tokens were not counted. */
+  tokensPerSecond?: number;
+  /** `ok` means the right tool with the right argument. */
+  toolCall: { ok: boolean; written: string; seconds: number };
 }

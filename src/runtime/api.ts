@@ -6,7 +6,7 @@ import type { PrepareOptions } from "../core/model.ts";
 import type { Script } from "../core/script.ts";
 import type { Diagnostic, Skill } from "../core/skill.ts";
 import type { HostTool } from "../core/tool.ts";
-import type { ModelConfig } from "../models/index.ts";
+import type { ModelCheck, ModelConfig } from "../models/index.ts";
 import type { SandboxSettings } from "../sandbox/sandbox.ts";
 import type { InstallResult, InstallOptions as LibraryInstallOptions } from "../skills/library.ts";
 import type { SkillSource } from "../skills/sources.ts";
@@ -143,6 +143,8 @@ export interface Agent extends Pick<Conversation, "files" | "exec" | "send"> {
   setModel(model: ModelConfig | undefined): void;
   /** Downloads and loads a local model ahead of the first turn, which otherwise does so. */
   prepareModel(options?: PrepareOptions): Promise<void>;
+  /** Prepares the model, then times a short reply and a tool call. No conversation sees them. */
+  checkModel(options?: PrepareOptions): Promise<ModelCheck>;
   /** Stops all work and frees workers, the model and the store. */
   dispose(): Promise<void>;
 }

@@ -1,6 +1,8 @@
 import { SkilltabError } from "../core/errors.ts";
 import { DEFAULT_LIMITS, type Limits } from "../core/limits.ts";
+import type { Model, PrepareOptions } from "../core/model.ts";
 import type { Diagnostic } from "../core/skill.ts";
+import { checkModel } from "../models/check.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
 import { SkillLibrary } from "../skills/library.ts";
 import { ConversationIndex } from "../storage/conversations.ts";
@@ -57,6 +59,12 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
   const model = new ModelSlot(limits);
   void model.set(options.model);
   const life = new AbortController();
+  const withModel =
+    <T>(job: (resolved: Model, options: PrepareOptions) => Promise<T>) =>
+    ({ signal: stop, onProgress }: PrepareOptions = {}) => {
+      const signal = stop ? AbortSignal.any([life.signal, stop]) : life.signal;
+      return model.use((resolved) => job(resolved, { signal, onProgress }), signal);
+    };
   let closeConversations = async () => {};
   let disposed: Promise<void> | undefined;
   const free = async () => {
@@ -105,10 +113,8 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
       exec: (commandLine, options) => conversations.current.exec(commandLine, options),
       send: (text, options) => conversations.current.send(text, options),
       setModel: (config) => void model.set(config),
-      prepareModel({ signal: stop, onProgress } = {}) {
-        const signal = stop ? AbortSignal.any([life.signal, stop]) : life.signal;
-        return model.use((resolved) => resolved.prepare({ signal, onProgress }), signal);
-      },
+      prepareModel: withModel((resolved, options) => resolved.prepare(options)),
+      checkModel: withModel(checkModel),
       dispose: () => (disposed ??= free()),
     };
   } catch (error) {

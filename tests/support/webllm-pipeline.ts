@@ -57,6 +57,7 @@ export class ScriptedPipeline {
   readonly prefills: string[] = [];
   settings: GenerationConfig = {};
   record: ModelRecord | undefined;
+  options: ChatOptions | undefined;
   aborts = 0;
   readonly #replies: (string | Error | Promise<string>)[];
   #conversation = { messages: [], reset() {} } as unknown as Conversation;
@@ -73,6 +74,7 @@ export class ScriptedPipeline {
     const internals = engine as unknown as Internals;
     internals.reloadInternal = async (id, options) => {
       this.record = internals.appConfig.model_list[0];
+      this.options = options;
       const report = engine.getInitProgressCallback();
       report?.({
         progress: 0.25,

@@ -9,7 +9,12 @@ import type { LoadProgress } from "../../src/core/model.ts";
 import type { ReplyStep } from "../../src/models/local/engine.ts";
 import { evict } from "../../src/models/webllm/cache.ts";
 import { isCorruption } from "../../src/models/webllm/failures.ts";
-import type { LoadRequest, ReplyRequest, WebLlmEngine } from "../../src/models/webllm/protocol.ts";
+import type {
+  LoadRequest,
+  ModelChoice,
+  ReplyRequest,
+  WebLlmEngine,
+} from "../../src/models/webllm/protocol.ts";
 
 const MB = 1024 * 1024;
 /** Qwen's advice for replies without thinking. The models' own defaults are for thinking. */
@@ -17,7 +22,7 @@ const QWEN3_OPTIONS = { temperature: 0.7, top_p: 0.8, extra_body: { enable_think
 
 const prebuilt = (id: string) => prebuiltAppConfig.model_list.find(({ model_id }) => model_id === id);
 
-function recordFor({ model, f16, weightsURL, libraryURL }: LoadRequest): ModelRecord | undefined {
+function recordFor({ model, f16, weightsURL, libraryURL }: ModelChoice): ModelRecord | undefined {
   // Few f16 records declare that they need shader-f16; they download in full and then fail.
   const fallback = f16 || weightsURL || libraryURL ? undefined : prebuilt(model.replace(/(q\d)f16/, "$1f32"));
   const known = fallback ?? prebuilt(model);
@@ -45,6 +50,10 @@ export class Engine implements WebLlmEngine {
 
   constructor(mlc: MLCEngine) {
     this.#mlc = mlc;
+  }
+
+  async locate(choice: ModelChoice): Promise<ModelRecord | undefined> {
+    return recordFor(choice);
   }
 
   async load(request: LoadRequest, onProgress: (progress: LoadProgress) => void): Promise<void> {

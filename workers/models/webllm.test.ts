@@ -1,8 +1,11 @@
+import { setImmediate } from "node:timers/promises";
 import type { LanguageModelV3Prompt } from "@ai-sdk/provider";
 import { MLCEngine, prebuiltAppConfig } from "@mlc-ai/web-llm";
 import { afterEach, expect, test, vi } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/core/limits.ts";
 import { localModels } from "../../src/models/index.ts";
+import { formatReply } from "../../src/models/local/chat-format.ts";
+import { crashError } from "../../src/models/local/engine.ts";
 import { EngineModel } from "../../src/models/local/engine-model.ts";
 import { filesOf } from "../../src/models/webllm/catalogue.ts";
 import { webLlmEngine } from "../../src/models/webllm/engine.ts";
@@ -19,6 +22,7 @@ import { ScriptedPipeline } from "../../tests/support/webllm-pipeline.ts";
 import { Engine } from "./webllm-engine.ts";
 
 const MB = 1024 * 1024;
+const callOf = (name: string) => formatReply("", [{ name, input: { command: "1 2" } }]);
 
 function stubGpu(features: string[], deviceMemory = 8) {
   vi.stubGlobal("navigator", {
@@ -29,17 +33,19 @@ function stubGpu(features: string[], deviceMemory = 8) {
 
 function setUp(
   replies: (string | Error | Promise<string>)[],
-  { features = ["shader-f16"], limits = DEFAULT_LIMITS } = {},
+  { features = ["shader-f16"], limits = DEFAULT_LIMITS, config = {} } = {},
 ) {
   stubGpu(features);
   const pipeline = new ScriptedPipeline(replies);
   const engines: MLCEngine[] = [];
-  const engine = webLlmEngine({ provider: "webllm", model: "Qwen3-1.7B-q4f16_1-MLC" }, () => {
+  const lives: AbortController[] = [];
+  const engine = webLlmEngine({ provider: "webllm", model: "Qwen3-1.7B-q4f16_1-MLC", ...config }, (life) => {
+    lives.push(life);
     const mlc = pipeline.install(new MLCEngine());
     engines.push(mlc);
     return new Engine(mlc);
   });
-  return { model: new EngineModel(engine, limits), pipeline, engines };
+  return { model: new EngineModel(engine, limits), pipeline, engines, lives };
 }
 
 afterEach(() => vi.unstubAllGlobals());
@@ -65,6 +71,42 @@ test("runs a tool turn under a grammar, and prefills only what is new", async ()
   expect(pipeline.prefills[1]).toBe(
     "<|im_start|>user\n<tool_response>\na.txt\n</tool_response>\n<tool_response>\n42\n</tool_response><|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n\n",
   );
+});
+
+test("keeps the cache when the callable tools or the choice change", async () => {
+  const { model, pipeline } = setUp([callOf("sum"), "Done."]);
+  const prompt = [user("Add")];
+  const callable = [{ ...BASH, name: "sum" }];
+  const parts = await collect(model.stream({ prompt, tools: [BASH], callable, toolChoice: "required" }));
+  expect(JSON.stringify(pipeline.settings.response_format)).toMatch(/^(?!.*bash).*sum/);
+  prompt.push(...assistantMessage(parts, ["3"]));
+  await collect(model.stream({ prompt, tools: [BASH], toolChoice: "none", maxOutputTokens: 9 }));
+  expect(pipeline.prefills[1]).toMatch(/^<\|im_start\|>user\n<tool_response>/);
+  expect(pipeline.settings.max_tokens).toBe(9);
+});
+
+test("gives a model outside the list its own window, and no think block", async () => {
+  const config = { model: "Llama-3.2-1B-Instruct-q4f16_1-MLC", contextTokens: 8192 };
+  const { model, pipeline } = setUp(["ok"], { config });
+  await collect(ask(model));
+  expect(pipeline.prefills[0]).not.toContain("<think>");
+  expect(pipeline.options).toMatchObject({ context_window_size: 8192 });
+});
+
+test("asks for shader-f16 before it downloads self-hosted f16 weights", async () => {
+  const { model, pipeline } = setUp([], { features: [], config: { weightsURL: "http://127.0.0.1/w" } });
+  await model.prepare();
+  expect(pipeline.record).toMatchObject({ model: "http://127.0.0.1/w", required_features: ["shader-f16"] });
+});
+
+test("loads again after its worker dies in mid-reply", async () => {
+  const { model, lives } = setUp([new Promise(() => {}), "ok"]);
+  await model.prepare();
+  const failure = failureOf(ask(model));
+  await setImmediate();
+  lives[0]?.abort(crashError("killed"));
+  expect(await failure).toMatchObject({ code: "model-crashed", retryable: true });
+  expect([textOf(await collect(ask(model))), lives.length]).toEqual(["ok", 2]);
 });
 
 test("passes shell and LaTeX through unchanged, in every role", async () => {

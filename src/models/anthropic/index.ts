@@ -14,7 +14,20 @@ function withPlainIds(prompt: LanguageModelV3Prompt): LanguageModelV3Prompt {
   });
 }
 
+/** Anthropic caches a prompt only up to a mark. The first serves other conversations, the last this one's next call. */
+function withCacheMarks(prompt: LanguageModelV3Prompt): LanguageModelV3Prompt {
+  const marked = [prompt.findLastIndex(({ role }) => role === "system"), prompt.length - 1];
+  return prompt.map((message, index) => {
+    if (!marked.includes(index)) return message;
+    const anthropic = { ...message.providerOptions?.anthropic, cacheControl: { type: "ephemeral" } };
+    return { ...message, providerOptions: { ...message.providerOptions, anthropic } };
+  });
+}
+
 export function connect({ baseURL, fetch }: Endpoint, model: string): Connection {
   const claude = createAnthropic({ baseURL, fetch, apiKey: "set by the endpoint" })(model);
-  return { doStream: (options) => claude.doStream({ ...options, prompt: withPlainIds(options.prompt) }) };
+  return {
+    doStream: (options) =>
+      claude.doStream({ ...options, prompt: withCacheMarks(withPlainIds(options.prompt)) }),
+  };
 }

@@ -10,9 +10,12 @@ export function connect({ baseURL, fetch, preset }: Endpoint, model: string): Co
     headers: () => ({}),
     fetch,
     includeUsage: true,
-    // OpenAI's reasoning models refuse `max_tokens`, which is all that most other servers know.
-    ...((preset?.id === "openai" || preset?.id === "azure") && {
-      transformRequestBody: ({ max_tokens, ...body }) => ({ ...body, max_completion_tokens: max_tokens }),
-    }),
+    transformRequestBody({ max_tokens, ...body }) {
+      // OpenAI's reasoning models refuse `max_tokens`, which is all that most other servers know.
+      const cap = preset?.id === "openai" || preset?.id === "azure" ? "max_completion_tokens" : "max_tokens";
+      // Claude caches a prompt only when asked.
+      const claude = preset?.id === "openrouter" && model.includes("anthropic/");
+      return { ...body, [cap]: max_tokens, ...(claude && { cache_control: { type: "ephemeral" } }) };
+    },
   });
 }

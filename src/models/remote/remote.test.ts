@@ -50,6 +50,18 @@ describe.each(FORMATS)("%s", (format) => {
     if (format !== "openai") expect(JSON.stringify(second?.body)).toContain("c2lnbmVkIHRob3VnaHQ=");
   });
 
+  test("sends the tool choice, the callable tools and the cap", async () => {
+    const { server, model } = await setUp(format, ["a", "b"]);
+    const request = { prompt: [user("Hi")], tools: [BASH], maxOutputTokens: 77 };
+    await collect(model.stream({ ...request, callable: [{ ...BASH, name: "sum" }], toolChoice: "required" }));
+    await collect(model.stream({ ...request, callable: [] }));
+    expect(server.requests).toMatchObject([{ tools: [{ name: "sum" }] }, { tools: [{ name: "bash" }] }]);
+    const [required, none] = server.requests.map(({ body }) => JSON.stringify(body));
+    expect(required).toMatch(/"tool_choice":"required"|"type":"any"|"mode":"ANY"/);
+    expect(required).toMatch(/"(max_tokens|maxOutputTokens)":77/);
+    expect(none).toMatch(/"(tool_choice|type|mode)":"none"/i);
+  });
+
   test("takes a history that another model left untidy", async () => {
     const { model } = await setUp(format, ["ok"]);
     const call = { toolCallId: "functions.bash:0", toolName: "bash" };
@@ -289,4 +301,32 @@ describe("an AI SDK model", () => {
     const model = await open(createOpenAICompatible({ name: "own", ...config })(config.model));
     expect(await failureOf(ask(model))).toMatchObject({ code: "model-rate-limit", retryAfterMs: 2000 });
   });
+});
+
+test("marks Anthropic's system prompt and last message for its cache", async () => {
+  const { server, model } = await setUp("anthropic", ["ok"]);
+  const reply = { role: "assistant" as const, content: [{ type: "text" as const, text: "b" }] };
+  await collect(
+    model.stream({ prompt: [{ role: "system", content: "s" }, user("a"), reply, user("c")], tools: [] }),
+  );
+  const marked = JSON.stringify(server.requests[0]?.body).match(/"\w"(?=,"cache_control")/g);
+  expect(marked?.sort()).toEqual(['"c"', '"s"']);
+});
+
+test.each([
+  ["openai", "gpt-5", { max_completion_tokens: 9 }],
+  ["openrouter", "anthropic/claude", { max_tokens: 9, cache_control: { type: "ephemeral" } }],
+  ["openrouter", "qwen/qwen3", { max_tokens: 9 }],
+])("words the cap and the cache mark as %s wants them for %s", async (id, name, expected) => {
+  let body = {};
+  const fetch = async (_: string, init: RequestInit) => {
+    body = JSON.parse(String(init.body));
+    return new Response("", { status: 400 });
+  };
+  const { baseURL } = PRESETS.find((preset) => preset.id === id) ?? {};
+  const model = await open({ provider: "openai-compatible", baseURL, model: name, fetch });
+  await failureOf(model.stream({ prompt: [user("Hi")], tools: [], maxOutputTokens: 9 }));
+  expect(Object.fromEntries(Object.entries(body).filter(([key]) => /^(max|cache)_/.test(key)))).toEqual(
+    expected,
+  );
 });

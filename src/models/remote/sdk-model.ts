@@ -103,6 +103,12 @@ function failureOf(error: unknown, peer: Peer, streaming: boolean): ModelError {
   return streaming ? cutError(peer) : new ModelError("model-failed", `${peer.name} failed: ${detail}`);
 }
 
+function toolOptions({ tools, callable = tools, toolChoice = "auto" }: Omit<ModelRequest, "prompt">) {
+  // A history with calls in it needs tools declared, even when none may be called.
+  const [declared, type] = callable.length > 0 ? [callable, toolChoice] : [tools, "none" as const];
+  return declared.length > 0 && { tools: declared, ...(type !== "auto" && { toolChoice: { type } }) };
+}
+
 /** A model that the host page built, whose key we never see. */
 export function hostModel(source: SdkLanguageModel, limits: Limits): Model {
   const peer = { name: source.provider, model: source.modelId, secrets: [] };
@@ -118,11 +124,9 @@ export function sdkModel(
 
   async function* stream({
     prompt,
-    tools: described,
-    callable: tools = described,
-    toolChoice = "auto",
     maxOutputTokens,
     signal: stop,
+    ...offer
   }: ModelRequest): AsyncGenerator<ModelPart> {
     const request = new AbortController();
     const signal = AbortSignal.any([request.signal, lifetime.signal, ...(stop ? [stop] : [])]);
@@ -142,10 +146,7 @@ export function sdkModel(
       const response = await heard(
         source.doStream({
           prompt: tidyPrompt(prompt),
-          ...(tools.length > 0 && {
-            tools,
-            ...(toolChoice !== "auto" && { toolChoice: { type: toolChoice } }),
-          }),
+          ...toolOptions(offer),
           maxOutputTokens,
           abortSignal: signal,
           // Pings and argument fragments are signs of life.

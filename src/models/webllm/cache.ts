@@ -1,9 +1,17 @@
+import { messageOf } from "../../core/errors.ts";
+import { downloadError } from "../local/engine.ts";
+
 /** Where a model's files come from, as WebLLM's model records name it. */
 export interface ModelFiles {
   model: string;
   model_lib: string;
 }
 
+interface Manifest {
+  records: { dataPath: string; nbytes: number }[];
+}
+
+const MANIFEST = "tensor-cache.json";
 const CACHES = ["webllm/config", "webllm/wasm", "webllm/model"];
 
 function folderOf({ model }: ModelFiles): string {
@@ -16,9 +24,7 @@ export async function isCached(files: ModelFiles): Promise<boolean> {
   const folder = folderOf(files);
   const find = (path: string) => caches.match(new URL(path, folder));
   try {
-    const manifest: { records: { dataPath: string }[] } | undefined = await (
-      await find("tensor-cache.json")
-    )?.json();
+    const manifest: Manifest | undefined = await (await find(MANIFEST))?.json();
     if (!manifest) return false;
     const paths = [
       "mlc-chat-config.json",
@@ -30,6 +36,20 @@ export async function isCached(files: ModelFiles): Promise<boolean> {
   } catch {
     // Storage is blocked or the manifest is damaged: either way it takes a download.
     return false;
+  }
+}
+
+/** The size of the weights, from their manifest. The tokenizer and the library come on top. */
+export async function weightsSize(files: ModelFiles, signal?: AbortSignal): Promise<number> {
+  const url = new URL(MANIFEST, folderOf(files));
+  try {
+    const response = (await caches.match(url)) ?? (await fetch(url, { signal }));
+    if (!response.ok) throw new Error(`HTTP ${response.status}`);
+    const { records }: Manifest = await response.json();
+    return records.reduce((sum, { nbytes }) => sum + nbytes, 0);
+  } catch (error) {
+    signal?.throwIfAborted();
+    throw downloadError(url.origin + url.pathname, messageOf(error));
   }
 }
 

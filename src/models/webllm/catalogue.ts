@@ -1,4 +1,5 @@
 import type { LocalModels } from "../config.ts";
+import { findGpu } from "../local/gpu.ts";
 import { isCached, type ModelFiles } from "./cache.ts";
 
 const MB = 1024 * 1024;
@@ -22,12 +23,7 @@ const CURATED = [
 ];
 
 export const NO_WEBGPU =
-  "This browser offers no WebGPU, which a local model needs. Use a current Chrome, Edge or Safari with hardware acceleration, on https or localhost, or choose a remote model.";
-
-export async function findGpu(): Promise<{ f16: boolean } | undefined> {
-  const adapter = await globalThis.navigator?.gpu?.requestAdapter({ powerPreference: "high-performance" });
-  return adapter ? { f16: adapter.features.has("shader-f16") } : undefined;
-}
+  "This browser offers no WebGPU, which these models need. Use a current Chrome, Edge or Safari with hardware acceleration, on https or localhost, or choose a GGUF or remote model.";
 
 export function filesOf(id: string): ModelFiles {
   return {
@@ -45,6 +41,7 @@ export async function suitableModels(): Promise<LocalModels> {
     const id = `${model.name}-q4${precision}_1-MLC`;
     return {
       id,
+      config: { provider: "webllm" as const, model: id },
       label: model.name.replace("-", " "),
       hint: model.hint,
       downloadBytes: Math.round(model.weights * BYTES_PER_WEIGHT) + TOKENIZER_AND_LIBRARY_BYTES,

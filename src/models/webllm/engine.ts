@@ -1,7 +1,8 @@
 import { ModelError } from "../../core/model.ts";
 import type { WebLlmConfig } from "../config.ts";
 import { DEFAULT_CONTEXT_TOKENS, type Engine } from "../local/engine.ts";
-import { findGpu, NO_WEBGPU } from "./catalogue.ts";
+import { findGpu } from "../local/gpu.ts";
+import { NO_WEBGPU } from "./catalogue.ts";
 import { loadError, replyError } from "./failures.ts";
 import { toolGrammar } from "./grammar.ts";
 import type { WebLlmEngine } from "./protocol.ts";
@@ -20,7 +21,7 @@ export function webLlmEngine(config: WebLlmConfig, startWorker: StartWorker): En
       life.signal.throwIfAborted();
       const worker = startWorker(life);
       await worker
-        .load({ model, weightsURL, libraryURL, contextTokens, ...gpu }, onProgress)
+        .load({ model, weightsURL, libraryURL, contextTokens, f16: gpu.f16 }, onProgress)
         .catch((error) => {
           throw loadError(error, model);
         });

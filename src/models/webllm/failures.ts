@@ -9,14 +9,16 @@ const describe = (error: unknown) => `${error instanceof Error ? error.name : "E
 export const isCorruption = (error: unknown) =>
   /^(SyntaxError|CompileError|IntegrityError)|exceeds shard size/i.test(describe(error));
 
+export const unknownModelError = (model: string) =>
+  new ModelError(
+    "model-not-found",
+    `WebLLM has no model "${model}". Choose one from the list, or give both weightsURL and libraryURL.`,
+  );
+
 export function loadError(error: unknown, model: string): ModelError {
   if (error instanceof ModelError) return error;
   const detail = describe(error);
-  if (/^(ModelNotFound|MissingModelWasm)/.test(detail))
-    return new ModelError(
-      "model-not-found",
-      `WebLLM has no model "${model}". Choose one from the list, or give both weightsURL and libraryURL.`,
-    );
+  if (/^(ModelNotFound|MissingModelWasm)/.test(detail)) return unknownModelError(model);
   if (isCorruption(error))
     return new ModelError(
       "model-download",

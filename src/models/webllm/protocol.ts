@@ -1,13 +1,17 @@
 import type { LoadProgress } from "../../core/model.ts";
 import type { ChatMessage } from "../local/chat-format.ts";
 import type { ReplyStep } from "../local/engine.ts";
+import type { ModelFiles } from "./cache.ts";
 
-export interface LoadRequest {
+export interface ModelChoice {
   model: string;
-  contextTokens: number;
   f16: boolean;
   weightsURL?: string;
   libraryURL?: string;
+}
+
+export interface LoadRequest extends ModelChoice {
+  contextTokens: number;
 }
 
 export interface ReplyRequest {
@@ -18,6 +22,8 @@ export interface ReplyRequest {
 
 /** The worker's interface. The page pulls each token, so a stop takes effect at the next one. */
 export interface WebLlmEngine {
+  /** The files that `load` would fetch. */
+  locate(choice: ModelChoice): Promise<ModelFiles | undefined>;
   load(request: LoadRequest, onProgress: (progress: LoadProgress) => void): Promise<void>;
   start(request: ReplyRequest): Promise<void>;
   next(): Promise<ReplyStep>;

@@ -6,8 +6,10 @@ import type * as XGrammar from "@mlc-ai/web-xgrammar";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { BASH } from "../../../tests/support/model-parts.ts";
-import { formatReply } from "../local/chat-format.ts";
-import { toolGrammar } from "./grammar.ts";
+import type { ToolChoice } from "../../core/model.ts";
+import { toolGrammar as gbnf } from "../gguf/grammar.ts";
+import { toolGrammar as structuralTag } from "../webllm/grammar.ts";
+import { formatReply } from "./chat-format.ts";
 
 // The package is CommonJS that declares itself an ES module.
 const require = createRequire(import.meta.url);
@@ -16,11 +18,21 @@ copyFileSync(require.resolve("@mlc-ai/web-xgrammar"), join(folder, "index.cjs"))
 const xgrammar: typeof XGrammar = require(join(folder, "index.cjs"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-async function accepts(inputSchema: object, reply: string): Promise<boolean> {
-  const grammar = await xgrammar.Grammar.fromStructuralTag(
-    toolGrammar({ tools: [BASH, { type: "function", name: "t", inputSchema }], choice: "auto" }),
-  );
-  return xgrammar.Testings.isGrammarAcceptString(grammar, reply).finally(() => grammar.dispose());
+/** The verdict of both engines' grammars, which must agree. xgrammar also reads llama.cpp's notation. */
+async function accepts(inputSchema: object, reply: string, choice: ToolChoice = "auto"): Promise<boolean> {
+  const rule = { tools: [BASH, { type: "function" as const, name: "t", inputSchema }], choice };
+  const verdicts = [];
+  for (const compile of [
+    () => xgrammar.Grammar.fromStructuralTag(structuralTag(rule)),
+    () => xgrammar.Grammar.fromEBNF(gbnf(rule)),
+  ]) {
+    const grammar = await compile();
+    verdicts.push(
+      await xgrammar.Testings.isGrammarAcceptString(grammar, reply).finally(() => grammar.dispose()),
+    );
+  }
+  expect(verdicts[1], `GBNF on ${reply}`).toBe(verdicts[0]);
+  return verdicts[0] === true;
 }
 
 const call = (input: unknown, name = "t") => formatReply("", [{ name, input }]);
@@ -37,6 +49,38 @@ test("allows prose and well-formed calls, and nothing else after the tag", async
     "<tool_call>ls",
   ])
     expect(await accepts({}, reply)).toBe(false);
+});
+
+test("a required call has no prose around it, and an answer has no call", async () => {
+  const replies = [
+    call({}),
+    `Sure.\n${call({})}`,
+    `${call({})}\n${call({})}`,
+    "",
+    "1 < 2, <tool_cal",
+    `a<${call({})}`,
+  ];
+  const verdicts = async (choice: ToolChoice) => {
+    const accepted = [];
+    for (const reply of replies) if (await accepts({}, reply, choice)) accepted.push(reply);
+    return accepted;
+  };
+  expect(await verdicts("required")).toEqual([call({})]);
+  expect(await verdicts("none")).toEqual(["1 < 2, <tool_cal"]);
+});
+
+test("allows exactly the sets of properties that hold the required ones", async () => {
+  const names = ["a", "b", "c"];
+  const properties = Object.fromEntries(names.map((name) => [name, { type: "number" }]));
+  await fc.assert(
+    fc.asyncProperty(fc.subarray(names), fc.subarray(names), async (required, given) => {
+      const input = Object.fromEntries(given.map((name) => [name, -1.5]));
+      expect(await accepts({ properties, required }, call(input))).toBe(
+        required.every((name) => name in input),
+      );
+    }),
+    { seed: 1, numRuns: 60 },
+  );
 });
 
 const object = (name: string) => ({

@@ -30,8 +30,10 @@ const isConstant = (value: unknown) => typeof value === "string" || typeof value
 function fileRole(name: string, type: string, help: string, metavar: string): Argument["file"] {
   const isPath = /(^|\.)Path$|^open$/.test(type) || /^(FILE|PATH|DIR)/i.test(metavar);
   if (type === "writes" || (OUTPUT.test(name) && !/format|type|mode/.test(name))) return "output";
+  if (/\b(string|text) or\b|\bor (a )?(path|file)/i.test(help) && !INPUT_NAME.test(name)) return undefined;
   const named = INPUT_NAME.test(name) && !/\b(text|string|url)\b(?! file)/i.test(help);
   if (!isPath && !named && !INPUT_HELP.test(help)) return undefined;
+  if (/(^|_)input/.test(name)) return "input";
   return /^(the )?(output|write|save|where to)|\bto (write|create|save)\b/i.test(help) ? "output" : "input";
 }
 
@@ -114,7 +116,7 @@ class Reader {
         values.variables.set(values.text(node.firstChild), values.of(node.lastChild));
     } else if (node.name === "CallExpression") values.of(node);
     else if (node.name === "FunctionDefinition") this.#enter(node, []);
-    else if (BUILDS_PARSER.test(values.text(node))) {
+    else if (node.name === "ExpressionStatement" || BUILDS_PARSER.test(values.text(node))) {
       if (node.name === "ForStatement") values.variables.delete(values.text(node.getChild("VariableName")));
       for (const child of childrenOf(node)) this.#walk(child);
     }
@@ -165,7 +167,8 @@ class Reader {
     if (method === "parse_known_args") owner.complete = false;
     if (method !== "add_parser" && method !== "add_argument") return undefined;
     const names = positional.map(textOf);
-    if (spread || names.length === 0 || !names.every((name) => /^[\w.:-]+$/.test(name))) {
+    if (spread) owner.complete = false;
+    if (names.length === 0 || !names.every((name) => /^[\w.:-]+$/.test(name))) {
       owner.complete = false;
     } else if (method === "add_parser") {
       const command = create();

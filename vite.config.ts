@@ -1,6 +1,7 @@
 import { defineConfig, type Plugin } from "vite";
 import { sandboxAssets } from "./build/sandbox/assets.ts";
 import { skillsIndex } from "./build/skills-index.ts";
+import { shippedWheels } from "./build/wheels.ts";
 
 /** We give gray-matter our own YAML engine; its built-in ones bring `eval` and a second parser. */
 const grayMatterWithoutEngines: Plugin = {
@@ -10,7 +11,7 @@ const grayMatterWithoutEngines: Plugin = {
 
 export default defineConfig({
   base: "./",
-  plugins: [sandboxAssets(), skillsIndex(), grayMatterWithoutEngines],
+  plugins: [sandboxAssets(), shippedWheels(), skillsIndex(), grayMatterWithoutEngines],
   worker: { format: "es", plugins: () => [grayMatterWithoutEngines] },
   server: { host: "127.0.0.1" },
   preview: { host: "127.0.0.1" },

@@ -31,6 +31,24 @@ export interface UnpackedPackage extends Volume {
   top: string[];
 }
 
+export interface PythonPackage {
+  name: string;
+  version: string;
+  /** Shared libraries that other packages link to. */
+  isLibrary?: boolean;
+  files: UnpackedPackage;
+  bytecode?: UnpackedPackage;
+}
+
+/** To a Python's question about packages. */
+export interface PythonAnswer {
+  /** To be mounted. */
+  packages?: PythonPackage[];
+  value?: unknown;
+  warnings?: string[];
+  error?: string;
+}
+
 export interface Job {
   /** One program with its arguments, or a line for the shell. */
   command: string[] | string;
@@ -48,6 +66,8 @@ export interface Job {
   /** What is left of the file quota. */
   room: { bytes: number; files: number };
   limits: Limits;
+  /** By question, for a Python that cannot wait for the page. */
+  answers?: Map<string, PythonAnswer>;
 }
 
 export type ToWorker =
@@ -76,6 +96,8 @@ const httpRequest = z.object({
   method: z.string(),
   headers: z.array(z.tuple([z.string(), z.string()])),
   body: z.optional(bytes),
+  /** Counts from the grant, not while the user is asked. */
+  timeoutMs: z.optional(z.number().check(z.minimum(0))),
 });
 export type HttpRequest = z.infer<typeof httpRequest>;
 
@@ -91,12 +113,15 @@ export interface HttpResponse {
 const request = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("program"), name: programName }),
   httpRequest,
+  /** JSON, which packages/python/installer.ts checks. */
+  z.object({ kind: z.literal("python-packages"), question: z.string() }),
 ]);
 export type Request = z.infer<typeof request>;
 
 export interface Replies {
   program: Blob;
   http: HttpResponse;
+  "python-packages": PythonAnswer;
 }
 
 const workerMessage = z.discriminatedUnion("type", [
@@ -106,6 +131,8 @@ const workerMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("request"), id: z.number(), request }),
   /** The command opened a file that is not downloaded yet. */
   z.object({ type: z.literal("missing"), path: z.string() }),
+  /** A Python that cannot wait needs an answer that the job lacks. */
+  z.object({ type: z.literal("unanswered"), question: z.string() }),
   /** The command cannot go on; nothing that it wrote is kept. */
   z.object({ type: z.literal("killed"), reason: z.string() }),
   z.object({

@@ -1,12 +1,13 @@
 /** Answers what one command asks of the page, under its principal's rights. */
-import { SkilltabError } from "../core/errors.ts";
+import { messageOf, SkilltabError } from "../core/errors.ts";
 import type { ApprovalRequest, ExecOptions, Principal } from "../core/exec.ts";
 import type { Limits } from "../core/limits.ts";
+import { Queue } from "../core/queue.ts";
 import type { Store } from "../storage/store.ts";
 import type { Grants } from "./grants.ts";
 import type { PackageAccess } from "./packages/access.ts";
-import type { HttpRequest, HttpResponse, ProgramName, Request } from "./protocol.ts";
-import type { RunControl } from "./run.ts";
+import type { HttpRequest, HttpResponse, ProgramName, PythonAnswer, Request } from "./protocol.ts";
+import { LONGEST_TIMER_MS, type RunControl } from "./run.ts";
 
 export interface Services extends Pick<ExecOptions, "onProgress"> {
   store: Store;
@@ -14,6 +15,7 @@ export interface Services extends Pick<ExecOptions, "onProgress"> {
   grants: Grants;
   relay?: string;
   loadProgram(name: ProgramName): Promise<Blob>;
+  answerPython(question: string, access: PackageAccess): Promise<PythonAnswer>;
 }
 
 export class CommandRequests {
@@ -21,7 +23,8 @@ export class CommandRequests {
   readonly #principal: Principal;
   /** "Once" and "deny" hold for the rest of the command. */
   readonly #answers = new Map<string, Promise<boolean>>();
-  #httpRequests = 0;
+  readonly #installs = new Queue();
+  #requests = 0;
   /** True once something has happened outside the sandbox, after which the command must not start over. */
   hadEffects = false;
 
@@ -36,6 +39,8 @@ export class CommandRequests {
         return run.untimed(this.#services.loadProgram(request.name));
       case "http":
         return this.#http(request, run);
+      case "python-packages":
+        return this.answerPython(request.question, run);
     }
   }
 
@@ -73,14 +78,30 @@ export class CommandRequests {
     };
   }
 
-  async #http(request: HttpRequest, run: RunControl): Promise<HttpResponse> {
-    const { limits, relay } = this.#services;
-    if (++this.#httpRequests > limits.requestsPerCommand) {
+  /** Never rejects: the answer holds the error. */
+  async answerPython(question: string, run: RunControl): Promise<PythonAnswer> {
+    try {
+      this.#count();
+      const answer = async () => this.#services.answerPython(question, await this.packageAccess(run));
+      return await run.untimed(this.#installs.run(answer));
+    } catch (error) {
+      return { error: messageOf(error) };
+    }
+  }
+
+  #count(): void {
+    const { limits } = this.#services;
+    if (++this.#requests > limits.requestsPerCommand) {
       throw new SkilltabError(
         "too-many-requests",
         `One command may send at most ${limits.requestsPerCommand} requests.`,
       );
     }
+  }
+
+  async #http(request: HttpRequest, run: RunControl): Promise<HttpResponse> {
+    const { limits, relay } = this.#services;
+    this.#count();
     const { httpUrl, sendRequest } = await import("./network.ts");
     const { origin } = httpUrl(request.url);
     if (!(await this.#allowed("network", origin, run))) {
@@ -88,6 +109,12 @@ export class CommandRequests {
     }
     run.signal.throwIfAborted();
     this.hadEffects = true;
-    return sendRequest(request, { relay, responseBytes: limits.responseBytes }, run.signal);
+    const timeout = AbortSignal.timeout(Math.min(Math.ceil(request.timeoutMs ?? Infinity), LONGEST_TIMER_MS));
+    const signal = AbortSignal.any([run.signal, timeout]);
+    return sendRequest(request, { relay, responseBytes: limits.responseBytes }, signal).catch((error) => {
+      throw timeout.aborted
+        ? new SkilltabError("network-timeout", `The request to ${origin} timed out.`)
+        : error;
+    });
   }
 }

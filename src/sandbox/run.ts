@@ -7,7 +7,10 @@ import type { Exit, Job, Request } from "./protocol.ts";
 export const EXIT = { timedOut: 124, notAllowed: 126, missing: 127, aborted: 130, killed: 137 } as const;
 
 export type Ending =
-  Exit | { type: "missing"; path: string } | { type: "killed"; code: number; reason: string };
+  | Exit
+  | { type: "missing"; path: string }
+  | { type: "unanswered"; question: string }
+  | { type: "killed"; code: number; reason: string };
 
 export interface Outcome {
   ending: Ending;
@@ -29,7 +32,7 @@ export interface RunOptions {
 }
 
 const ABORTED: Ending = { type: "killed", code: EXIT.aborted, reason: "The command was stopped." };
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Never rejects, and always kills the worker. */
 export function runJob(
@@ -108,6 +111,7 @@ export function runJob(
           return;
         case "exit":
         case "missing":
+        case "unanswered":
           return end(message);
         case "killed":
           return kill(EXIT.killed, message.reason.slice(0, 2000));

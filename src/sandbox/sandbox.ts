@@ -166,7 +166,12 @@ export class Sandbox {
         onProgress: options.onProgress,
         loadProgram: (name) => this.#loadProgram(name),
         answerPython: async (question, access) =>
-          (await this.#openPythonPackages(store)).answer(question, workspace.conversationId, access),
+          (await this.#openPythonPackages(store)).answer(
+            question,
+            workspace.conversationId,
+            this.#options,
+            access,
+          ),
       },
       principal,
     );
@@ -347,7 +352,7 @@ export class Sandbox {
 
   async #openPythonPackages(store: Store): Promise<PythonPackages> {
     const { PythonPackages } = await import("./packages/python/index.ts");
-    this.#pythonPackages ??= new PythonPackages(this.#options, store, {
+    this.#pythonPackages ??= new PythonPackages(store, {
       take: (signal) => this.#takeWorker(signal),
       lifetime: this.#disposed.signal,
       limits: this.#options.limits,

@@ -43,3 +43,11 @@ export function viaJavaScript(body: string): string {
   const expression = `({ promise: (async () => { ${body} })().then((value) => JSON.stringify(value ?? null)) })`;
   return `import js\nfrom _skilltab.host import wait\nprint(wait(js.eval(${JSON.stringify(expression)})))`;
 }
+
+/** Call before the library is opened. */
+export async function removeJspi(page: Page) {
+  await page.route(/sandbox-worker.*\.txt$/, async (route) => {
+    const source = await (await route.fetch()).text();
+    await route.fulfill({ body: `delete WebAssembly.Suspending; delete WebAssembly.promising;${source}` });
+  });
+}

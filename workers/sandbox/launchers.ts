@@ -2,6 +2,7 @@
 import { messageOf } from "../../src/core/errors.ts";
 import { resolvePath } from "../../src/files/paths.ts";
 import { interpreterByEnding } from "../../src/sandbox/layout.ts";
+import { curl, wget } from "./curl.ts";
 import type { Kernel } from "./kernel.ts";
 import { type Process, print } from "./process.ts";
 import { parseOptions } from "./shell/options.ts";
@@ -13,27 +14,39 @@ const UV_OPTIONS = `+m|module s|script directory= w|with= with-requirements= wit
   no-dev dev all-extras all-groups isolated active frozen locked offline no-config no-cache no-progress q|quiet v|verbose`;
 
 function uvRun(kernel: Kernel, process: Process, args: string[]): Promise<number> {
-  const { has, get, operands } = parseOptions(args, UV_OPTIONS);
+  const { all, has, get, operands } = parseOptions(args, UV_OPTIONS);
   const [program] = operands;
   if (!program) throw new Error("name a script or a command to run");
   const isScript = has("s") || program === "-" || interpreterByEnding(program) === "python";
   const interpreter = has("m") ? ["python", "-m"] : isScript ? ["python"] : [];
   const cwd = kernel.fs.resolve(resolvePath(process.cwd, get("directory") ?? ".")).path;
+  // As the lines of a requirements file, for _skilltab/packages/finder.py.
+  const extra = all.flatMap(([name, value = ""]) => {
+    if (name === "with-requirements") return `-r ${resolvePath(cwd, value)}`;
+    return name === "w" ? value.split(/,(?=\s*[a-z])(?![^[]*\])/i) : [];
+  });
+  const env = extra.length > 0 ? { ...process.env, SKILLTAB_REQUIREMENTS: extra.join("\n") } : process.env;
   // One deeper, since a script whose shebang says `uv run` could otherwise start itself for ever.
-  return kernel.run({ ...process, argv: [...interpreter, ...operands], cwd, depth: process.depth + 1 });
+  return kernel.run({ ...process, argv: [...interpreter, ...operands], env, cwd, depth: process.depth + 1 });
 }
+
+const pip: Launcher = (kernel, process) =>
+  kernel.run({ ...process, argv: ["python", "-P", "-m", "pip", ...process.argv.slice(1)] });
 
 /** There is one Python, so the options that choose an environment are dropped. */
 const uv: Launcher = (kernel, process) => {
   try {
     const [command, ...args] = parseOptions(process.argv.slice(1), UV_OPTIONS).operands;
     if (command === "run") return uvRun(kernel, process, args);
+    if (command === "pip") return pip(kernel, { ...process, argv: ["pip", ...args] });
     if (command === "venv") return 0;
-    throw new Error("only `uv run` works in this sandbox");
+    throw new Error("only `uv run` and `uv pip` work in this sandbox");
   } catch (error) {
     print(process.stderr, `uv: ${messageOf(error)}\n`);
     return 2;
   }
 };
 
-export const LAUNCHERS: ReadonlyMap<string, Launcher> = new Map([["uv", uv]]);
+export const LAUNCHERS: ReadonlyMap<string, Launcher> = new Map(
+  Object.entries({ curl, pip, pip3: pip, uv, wget }),
+);

@@ -73,10 +73,16 @@ export class PackageCache {
   }
 
   /** A page of an index: a recent copy, else the index's, else an old copy if the index is out of reach. */
-  async page(label: string, url: string, accept: string, signal: AbortSignal): Promise<IndexPage> {
+  async page(
+    label: string,
+    url: string,
+    accept: string,
+    signal: AbortSignal,
+    freshMs = PAGE_FRESH_MS,
+  ): Promise<IndexPage> {
     const key = `package/pages/${url}`;
     const kept = await this.#store.get<IndexPage & { time: number }>(key);
-    if (kept && Date.now() - kept.time < PAGE_FRESH_MS) return kept;
+    if (kept && Date.now() - kept.time < freshMs) return kept;
     try {
       const maxBytes = this.#limits.responseBytes;
       const { bytes, ...rest } = await fetchWhole({ label, url }, { signal, accept, maxBytes });

@@ -7,6 +7,7 @@ import type { Process } from "../process.ts";
 import { Channel } from "./channel.ts";
 import { type Children, inheritances, newPid } from "./children.ts";
 import type { PyodideModule } from "./module.ts";
+import { pageRequests } from "./requests.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { openPipeEnd, type PipeStream, type StreamFs } from "./stdio.ts";
 import { setTimeZone } from "./time-zone.ts";
@@ -92,6 +93,7 @@ export function createHost(kernel: Kernel, process: Process, interpreter: Interp
   return {
     ...pipes(kernel, process, interpreter),
     ...threads(interpreter),
+    ...pageRequests(kernel),
     start: JSON.stringify({
       argv,
       env,

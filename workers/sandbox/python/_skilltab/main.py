@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from . import compat, errors, host, options, streams, tasks
+from .packages import finder
 
 compat.install()
 
@@ -82,6 +83,7 @@ def run(given: options.Options, module: ModuleType, skill_dir: str | None, as_sk
 
     script = find_script(given.target) if given.mode == "script" else None
     set_path(first_path(given, script, skill_dir, as_skill), skill_dir)
+    packages = finder.install(script, skill_dir)
     if given.mode == "module" or (script and os.path.isdir(script)):
         import runpy
 
@@ -99,6 +101,7 @@ def run(given: options.Options, module: ModuleType, skill_dir: str | None, as_sk
 
         is_command = given.mode == "command"
         source, filename = (given.target, "<string>") if is_command else (sys.stdin.read(), "<stdin>")
+        packages.typed_source = source
         if is_command:
             linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
         else:
@@ -178,7 +181,7 @@ def finish(module: ModuleType, code: int) -> int:
         for file in reversed([item for item in gc.get_objects() if isinstance(item, io.IOBase)]):
             flush(file)
         for other in reversed(list(sys.modules.values())):
-            if not str(getattr(other, "__file__", None) or "/lib/").startswith("/lib/"):
+            if not str(getattr(other, "__file__", None) or "/lib/").startswith(("/lib/", "/usr/lib/")):
                 release(other)
         gc.collect()
     for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):

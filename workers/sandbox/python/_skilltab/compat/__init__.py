@@ -15,8 +15,9 @@ from .. import OWN_FILES
 MENDED = {
     "asyncio", "concurrent.futures.thread", "hashlib", "multiprocessing.context", "multiprocessing.pool",
     "os", "queue", "select", "selectors", "signal", "socket", "subprocess", "threading", "time", "webbrowser",
+    "http.client", "httpx", "matplotlib.pyplot", "urllib3.connection",
 }  # fmt: skip
-SUPPLIED = {"_multiprocessing", "grp", "pwd", "readline", "resource", "venv"}
+SUPPLIED = {"_multiprocessing", "grp", "pip", "pwd", "readline", "resource", "venv"}
 
 
 def mend(name: str, module: ModuleType) -> None:
@@ -44,7 +45,7 @@ class MendingFinder:
             spec = finder.find_spec(name, path, target)
             if spec:
                 # A script's own module of the same name is not ours to change.
-                if not spec.has_location or str(spec.origin).startswith("/lib/"):
+                if not spec.has_location or str(spec.origin).startswith(("/lib/", "/usr/lib/")):
                     spec.loader = MendingLoader(spec.loader)  # pyright: ignore[reportAttributeAccessIssue]
                 return spec
         return None

@@ -70,4 +70,10 @@ export const shellPatches = patchModule("just-bash/dist/bundle/browser.js", [
     `else{if(d==="#"&&f===0&&/\\s/.test(e[s-1])&&e.includes("\\n",s)){s=e.indexOf("\\n",s);continue}
        if(d==="("&&e[s+1]==="("?f++`,
   ],
+  [
+    "read [!0-9] and [[:space:]] in the patterns of case and [[",
+    'let i=e.indexOf("]",r+1);i!==-1?(n+=e.slice(r,i+1),r=i):n+="\\\\["}else/[\\\\^$.|+(){}]/.test(s)',
+    String.raw`let i=/^\[([!^]?)(\]?(?:\[:\w+:\]|\\.|[^\]])*)\]/s.exec(e.slice(r));
+      i?.[2]?(n+=(i[1]?"[^":"[")+i[2]+"]",r+=i[0].length-1):n+="\\["}else/[\\^$.|+(){}]/.test(s)`,
+  ],
 ]);

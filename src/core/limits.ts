@@ -25,6 +25,8 @@ export const DEFAULT_LIMITS = {
   pipeBytes: 128 * MB,
   /** Programs that wait for one another, such as a script that runs a script. */
   processDepth: 8,
+  /** Shell functions, `source`, `eval` and `$(…)` inside one another. */
+  shellDepth: 500,
   /** A conversation's /workspace and /tmp together; a principal's own files have the same quota again. */
   workspaceBytes: 1024 * MB,
   workspaceFiles: 50_000,

@@ -119,7 +119,7 @@ const kill: Builtin = async (shell, args) => {
       shell.warn(`bash: kill: (${typed}) - No such process\n`);
       code = 1;
     } else if (signal === "0") continue;
-    else if (job) job.task.kill();
+    else if (job) job.stop.abort();
     else if (shell.traps.has(signalName(signal))) await shell.runTrap(signalName(signal));
     else throw new ExitError(143);
   }

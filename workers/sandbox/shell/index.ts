@@ -5,6 +5,7 @@ import type { Kernel } from "../kernel.ts";
 import type { Process } from "../process.ts";
 import { scriptText } from "./bytes.ts";
 import { ShellFiles } from "./files.ts";
+import { Task } from "./jobs.ts";
 import { shellLimits } from "./limits.ts";
 import { BUNDLED_PROGRAMS } from "./names.ts";
 import { nextId, Shell } from "./shell.ts";
@@ -54,6 +55,7 @@ function readInvocation([, ...operands]: string[]) {
 export function runShell(kernel: Kernel, process: Process): Promise<number> {
   return createShell(kernel, process).live(async (shell) => {
     const { state, files } = shell;
+    shell.task = new Task(process.signal);
     const { letters, settings, operands } = readInvocation(process.argv);
     let name = process.argv[0] ?? "bash";
     let source: string;

@@ -1,19 +1,23 @@
-/** Work that can be stopped from outside: a background job, or a command under `timeout`. */
-export class Task {
-  readonly #parent: Task | undefined;
-  readonly #deadline: number;
-  readonly #stopped = Promise.withResolvers<void>();
-  readonly #asleep = Promise.withResolvers<void>();
-  #killed = false;
+/** How long a shell that can be stopped may run without letting a timer fire. */
+const SLICE_MS = 20;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-  constructor(parent?: Task, timeoutMs = Number.POSITIVE_INFINITY) {
+/** A shell's work, which a time-out or `kill` may stop from outside. */
+export class Task {
+  /** Absent if nothing but the page can stop it. */
+  readonly signal: AbortSignal | undefined;
+  readonly #parent: Task | undefined;
+  readonly #asleep = Promise.withResolvers<void>();
+  #lastPause = performance.now();
+
+  constructor(signal?: AbortSignal, parent?: Task) {
     this.#parent = parent;
-    this.#deadline = performance.now() + timeoutMs;
+    this.signal =
+      signal && parent?.signal ? AbortSignal.any([signal, parent.signal]) : (signal ?? parent?.signal);
   }
 
-  /** Asked before each command, since a busy loop lets no timer run. */
   get isStopped(): boolean {
-    return this.#killed || performance.now() >= this.#deadline || (this.#parent?.isStopped ?? false);
+    return this.signal?.aborted ?? false;
   }
 
   /** Settles when the task first sleeps. */
@@ -21,23 +25,25 @@ export class Task {
     return this.#asleep.promise;
   }
 
-  kill(): void {
-    this.#killed = true;
-    this.#stopped.resolve();
+  /** Called before each command, since a busy loop lets no timer fire. */
+  async giveWay(): Promise<void> {
+    if (!this.signal || performance.now() - this.#lastPause < SLICE_MS) return;
+    await new Promise((resolve) => setTimeout(resolve));
+    this.#lastPause = performance.now();
   }
 
   /** Ends early if the task is stopped. */
-  async sleep(ms: number): Promise<void> {
-    this.#asleep.resolve();
-    // One more, as timers round down; no more than a timer can hold.
-    const wait = Math.min(ms, this.#deadline - performance.now() + 1, 2 ** 31 - 1);
-    const timer = this.#parent?.sleep(wait) ?? new Promise((resolve) => setTimeout(resolve, wait));
-    await Promise.race([timer, this.#stopped.promise]);
+  sleep(ms: number): Promise<unknown> {
+    for (let task: Task | undefined = this; task; task = task.#parent) task.#asleep.resolve();
+    return new Promise((resolve) => {
+      setTimeout(resolve, this.isStopped ? 0 : Math.min(ms, LONGEST_TIMER_MS));
+      this.signal?.addEventListener("abort", resolve, { once: true });
+    });
   }
 }
 
 export interface BackgroundJob {
-  task: Task;
+  stop: AbortController;
   done: Promise<number>;
   running: boolean;
 }

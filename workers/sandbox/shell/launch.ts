@@ -43,6 +43,7 @@ export async function launch(shell: Shell, [typed = "", ...args]: string[]): Pro
       stdout: shell.output(1),
       stderr: shell.output(2),
       depth: depth + 1,
+      signal: shell.task.signal,
     });
   const isPath = typed.includes("/");
   // These are builtins in bash, so they work whatever PATH is.

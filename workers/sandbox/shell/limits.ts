@@ -5,10 +5,11 @@ import type { Kernel } from "../kernel.ts";
 
 /** About what a short string in a list takes. */
 const BYTES_PER_ITEM = 32;
-/** Functions, `source`, `eval` and `$(…)` inside one another. */
-const SHELL_DEPTH = 500;
 
-export function shellLimits(defaults: Settings["limits"], { pipeBytes }: Limits): Settings["limits"] {
+export function shellLimits(
+  defaults: Settings["limits"],
+  { pipeBytes, shellDepth }: Limits,
+): Settings["limits"] {
   const items = Math.floor(pipeBytes / BYTES_PER_ITEM);
   const lifted = Object.fromEntries(Object.keys(defaults).map((name) => [name, Number.MAX_SAFE_INTEGER]));
   return {
@@ -18,13 +19,13 @@ export function shellLimits(defaults: Settings["limits"], { pipeBytes }: Limits)
     maxArrayElements: items,
     maxBraceExpansionResults: items,
     maxQueryElements: items,
-    maxCallDepth: SHELL_DEPTH,
-    maxSubstitutionDepth: SHELL_DEPTH,
+    maxCallDepth: shellDepth,
+    maxSubstitutionDepth: shellDepth,
   };
 }
 
 export function killTooDeep(kernel: Kernel): never {
-  kernel.kill(`The shell nested its calls deeper than the limit of ${SHELL_DEPTH}.`);
+  kernel.kill(`The shell nested its calls deeper than the limit of ${kernel.job.limits.shellDepth}.`);
 }
 
 /** Ends the job if `error` is just-bash's report of a limit. */

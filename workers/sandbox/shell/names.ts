@@ -3,13 +3,13 @@ const words = (list: string) => list.trim().split(/\s+/);
 
 /** The commands of just-bash that are used. */
 export const BUNDLED_PROGRAMS: string[] = words(`
-  basename cat chmod clear column comm date diff dirname du echo expand expr false file fold hostname join
+  basename cat chmod clear column comm date diff dirname echo expand expr false file fold hostname join
   jq ln ls mkdir mktemp mv nl printf pwd readlink rev rg rm rmdir seq split strings tac tee touch tree
   true unexpand whoami`);
 
 /** The other keys of the table in programs/index.ts. */
 const OWN_PROGRAMS = words(`
-  awk base64 bc cmp cp cut dd egrep env fgrep find flock grep gunzip gzip head id md5sum nohup nproc od
+  awk base64 bc cmp cp cut dd du egrep env fgrep find flock grep gunzip gzip head id md5sum nohup nproc od
   paste printenv realpath sed sha1sum sha256sum sha512sum shasum sleep sort stat tail tar test timeout
   tput tr uname uniq unzip uuidgen wc which xargs xxd yes zcat zip zipinfo`);
 

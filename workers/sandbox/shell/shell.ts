@@ -143,7 +143,7 @@ export class Shell extends Interpreter {
       .catch(settle)
       .then((status) => this.#leave(status))
       .catch(settle);
-    for (const job of this.jobs.values()) job.task.kill();
+    for (const job of this.jobs.values()) job.stop.abort();
     await Promise.all([...this.jobs.values()].map(({ done }) => done));
     await this.#endSubstitutions(0);
     return code;
@@ -243,7 +243,8 @@ export class Shell extends Interpreter {
   /** The job runs until it ends or sleeps, so twenty jobs do not hold twenty Pythons at once. */
   async #background(statement: StatementNode): Promise<number> {
     const child = this.fork();
-    const task = new Task(this.task);
+    const stop = new AbortController();
+    const task = new Task(stop.signal, this.task);
     child.task = task;
     child.connect(0, { input: new Input() });
     const done = child
@@ -251,7 +252,7 @@ export class Shell extends Interpreter {
       .finally(() => {
         job.running = false;
       });
-    const job = { task, done, running: true };
+    const job = { stop, done, running: true };
     this.jobs.set(child.state.bashPid, job);
     await Promise.race([done, task.asleep]);
     this.state.lastBackgroundPid = child.state.bashPid;
@@ -289,6 +290,7 @@ export class Shell extends Interpreter {
   }
 
   async #command(command: CommandNode): Promise<number> {
+    await this.task.giveWay();
     if (this.task.isStopped) throw new ExitError(TERMINATED);
     const open = this.#substitutions.length;
     const isBareExec = command.type === "SimpleCommand" && command.args.length === 0 && isExec(command);
@@ -302,11 +304,15 @@ export class Shell extends Interpreter {
         };
         return await this.#inherited({ ...command, body });
       }
-      return await this.#redirected(command.redirections, () =>
-        command.type === "Subshell"
+      let started = false;
+      const code = await this.#redirected(command.redirections, () => {
+        started = true;
+        return command.type === "Subshell"
           ? this.fork().live((child) => child.run(command.body))
-          : this.#inherited(command),
-      );
+          : this.#inherited(command);
+      });
+      if (!started && this.state.options.errexit && !this.state.inCondition) throw new ExitError(code);
+      return code;
     } catch (thrown) {
       return await this.#recover(thrown as Unwinding);
     } finally {

@@ -1,9 +1,11 @@
 /** Puts common options into words that just-bash's own commands understand. */
 
+import { nameOf } from "../../../../src/files/paths.ts";
 import { bundledResult } from "../bundled.ts";
 import { encode, toLatin1 } from "../bytes.ts";
-import { parseOptions } from "../options.ts";
-import type { Program } from "./call.ts";
+import { explain } from "../files.ts";
+import { type Options, parseOptions } from "../options.ts";
+import type { Call, Program } from "./call.ts";
 
 /** One character for each byte, with the escapes for bytes and characters past ASCII filled in. */
 function asBytes(text: string, hasEscapes: boolean): string {
@@ -95,6 +97,55 @@ export const mkdir: Program = (call) => {
   return call.runBundled([...all.flatMap(([option]) => (option === "m" ? [] : `-${option}`)), ...operands]);
 };
 
-/** Sizes are in kilobytes already. */
-export const du: Program = (call) =>
-  call.runBundled(call.args.flatMap((arg) => (arg === "-k" ? [] : arg.replace(/^(-[a-z]*)k/, "$1"))));
+/** just-bash's rg knows no `--`, so the pattern after it is given with `-e`. */
+export const rg: Program = (call) => {
+  const at = call.args.indexOf("--");
+  if (at < 0) return call.runBundled();
+  const options = call.args.slice(0, at);
+  const hasPattern = options.some((arg) => /^(-[ef]$|--regexp|--file)/.test(arg));
+  return call.runBundled([...options, ...(hasPattern ? [] : ["-e"]), ...call.args.slice(at + 1)]);
+};
+
+async function compare(call: Call, options: Options, first: string, second: string): Promise<number> {
+  const { has, values } = options;
+  const paths = [first, second] as const;
+  const [left, right] = paths.map((typed) => call.files.find(call.path(typed))?.kind === "dir");
+  if (left && !right) return compare(call, options, `${first}/${nameOf(second)}`, second);
+  if (right && !left) return compare(call, options, first, `${second}/${nameOf(first)}`);
+  if (!left) {
+    const flags = ["u", "q", "s", "i"].filter(has).map((flag) => `-${flag}`);
+    const result = await bundledResult(call.shell, "diff", [...flags, first, second]);
+    const labels = values("L");
+    const header = `--- ${labels[0] ?? first}\n+++ ${labels[1] ?? second}\n`;
+    const stdout =
+      labels.length > 0 ? result.stdout.replace(/^--- .*\n\+\+\+ .*\n/, () => header) : result.stdout;
+    if (result.exitCode === 1 && has("r") && !has("q"))
+      call.say(`diff -r${has("u") ? "u" : ""} ${first} ${second}`);
+    return call.shell.emit({ ...result, stdout });
+  }
+  const lists = await Promise.all(
+    paths.map(async (typed) => new Set(await call.files.readdir(call.path(typed)))),
+  );
+  let code = 0;
+  for (const name of new Set(lists.flatMap((list) => [...list]).sort())) {
+    const [a, b] = paths.map((typed) => `${typed.replace(/\/$/, "")}/${name}`) as [string, string];
+    const missing = lists.findIndex((list) => !list.has(name));
+    if (missing >= 0) code = call.say(`Only in ${paths[1 - missing]}: ${name}`) || Math.max(code, 1);
+    else if (has("r") || call.files.find(call.path(a))?.kind !== "dir")
+      code = Math.max(code, await compare(call, options, a, b));
+  }
+  return code;
+}
+
+/** Adds folders and labels. 1 means that the files differ, so an error gives 2. */
+export const diff: Program = async (call) => {
+  try {
+    const options = call.options("u|unified q|brief s i|ignore-case r|recursive L|label=");
+    const [first, second] = options.operands;
+    if (!first || !second) throw new Error("missing operand");
+    return await compare(call, options, first, second);
+  } catch (error) {
+    call.warn(explain(error));
+    return 2;
+  }
+};

@@ -86,3 +86,40 @@ export const which: Program = (call) => {
   const paths = operands.flatMap((name) => onPath(call.shell, name) ?? []);
   return call.print(paths) || Number(paths.length < operands.length);
 };
+
+const BLOCK_KB = 4;
+
+function humanSize(kilobytes: number): string {
+  const power = Math.min(Math.floor(Math.log2(kilobytes) / 10), 2);
+  const size = kilobytes / 1024 ** power;
+  return kilobytes
+    ? `${size < 10 ? (Math.ceil(size * 10) / 10).toFixed(1) : Math.ceil(size)}${"KMG"[power]}`
+    : "0";
+}
+
+/** Counts whole blocks, as on a common disk. */
+export const du: Program = async (call) => {
+  const { has, get, operands } = call.options(
+    "s|summarize h|human-readable k m b|bytes a|all c|total d|max-depth=",
+  );
+  const { fs } = call.shell.session.kernel;
+  const deepest = has("s") ? 0 : Number(get("d") ?? Number.POSITIVE_INFINITY);
+  const report = (size: number, name: string) =>
+    call.say(
+      `${has("h") ? humanSize(has("b") ? size / 1024 : size) : Math.ceil(size / (has("m") ? 1024 : 1))}\t${name}`,
+    );
+  const measure = (node: Inode, name: string, depth: number): number => {
+    const isDir = node.kind === "dir";
+    let size = has("b") ? node.size : Math.ceil(node.size / 1024 / BLOCK_KB + Number(isDir)) * BLOCK_KB;
+    for (const child of isDir ? fs.list(node) : [])
+      size += measure(fs.child(node, child) as Inode, `${name.replace(/\/$/, "")}/${child}`, depth + 1);
+    if (depth === 0 || (depth <= deepest && (isDir || has("a")))) report(size, name);
+    return size;
+  };
+  let total = 0;
+  const code = await call.each(operands.length > 0 ? operands : ["."], (typed) => {
+    total += measure(fs.resolve(call.path(typed)), typed, 0);
+  });
+  if (has("c")) report(total, "total");
+  return code;
+};

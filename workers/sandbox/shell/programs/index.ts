@@ -1,10 +1,10 @@
-import { date, du, jq, mkdir, printBytes } from "./adapters.ts";
+import { date, diff, jq, mkdir, printBytes, rg } from "./adapters.ts";
 import { awk } from "./awk/index.ts";
 import { bc } from "./bc.ts";
 import { base64, checksum, cmp, dd, headOrTail, od, xxd, yes } from "./binary.ts";
 import type { Program } from "./call.ts";
 import { cut, tr } from "./characters.ts";
-import { cp, stat, which } from "./file-tools.ts";
+import { cp, du, stat, which } from "./file-tools.ts";
 import { find } from "./find.ts";
 import { grep } from "./grep.ts";
 import { gzip } from "./gzip.ts";
@@ -26,6 +26,7 @@ export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
     cut,
     date,
     dd,
+    diff,
     du,
     echo: printBytes,
     egrep: grep,
@@ -48,6 +49,7 @@ export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
     printenv,
     printf: printBytes,
     realpath,
+    rg,
     sed,
     sha1sum: checksum,
     sha256sum: checksum,

@@ -50,8 +50,9 @@ export const sleep: Program = async ({ shell, args }) => {
 
 export const timeout: Program = async (call) => {
   const [duration, ...argv] = call.options("+s|signal= k|kill-after= preserve-status foreground v").operands;
+  const limit = Math.ceil(milliseconds(duration));
   const child = call.shell.fork();
-  const task = new Task(child.task, milliseconds(duration) || undefined);
+  const task = new Task(limit > 0 ? AbortSignal.timeout(limit) : undefined, child.task);
   child.task = task;
   const code = await runIn(child, argv);
   return task.isStopped ? 124 : code;

@@ -6,9 +6,11 @@ import { Approvals } from "../ui/state/approvals.ts";
 import { Ui, type UiOptions } from "../ui/state/ui.ts";
 import { languageOf, STRINGS } from "../ui/strings/index.ts";
 import { localSettings } from "./local-settings.ts";
+import { OFFLINE_PAGE, startOffline } from "./offline/index.ts";
+import { siteModels, siteSandbox, siteSkills } from "./offline/site.ts";
 
 async function openAgent(approvals: Approvals): Promise<Pick<UiOptions, "agent" | "storageError">> {
-  const options = { skills: [{ hosted: new URL("skills/", document.baseURI) }], approve: approvals.ask };
+  const options = { skills: [siteSkills], sandbox: siteSandbox, approve: approvals.ask };
   try {
     return { agent: await createAgent({ ...options, storage: "app" }) };
   } catch (error) {
@@ -36,11 +38,13 @@ async function start(host: HTMLElement): Promise<void> {
   const ui = await Ui.start({
     ...(await openAgent(approvals)),
     approvals,
-    pages: PAGES,
+    pages: [...PAGES, OFFLINE_PAGE],
+    localModels: siteModels,
     settings: localSettings("skilltab:"),
   });
   followAddress(ui);
   mount(host, ui);
+  startOffline(ui);
   // On a phone, this would cover the first screen with the keyboard.
   if (!matchMedia("(pointer: coarse)").matches) ui.focusRequests.value++;
   effect(() => {

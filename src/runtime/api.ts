@@ -139,6 +139,8 @@ export interface Agent extends Pick<Conversation, "files" | "exec" | "send"> {
   configure(options: Pick<AgentOptions, "secrets" | "sandbox">): void;
   /** From installing the `skills` option. */
   readonly diagnostics: readonly Diagnostic[];
+  /** Resolves when Python's files have arrived, or failed to: the time for a page's other downloads. */
+  readonly ready: Promise<void>;
   /** Later turns use this model; running ones finish with theirs. Nothing is downloaded yet. */
   setModel(model: ModelConfig | undefined): void;
   /** Downloads and loads a local model ahead of the first turn, which otherwise does so. */

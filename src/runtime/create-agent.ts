@@ -54,7 +54,7 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
     approve,
     secrets,
   });
-  sandbox.warm();
+  const ready = sandbox.warm();
 
   const model = new ModelSlot(limits);
   void model.set(options.model);
@@ -104,6 +104,7 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
       skills,
       conversations,
       diagnostics,
+      ready,
       permissions: permissionsOf(shared),
       storage: storageOf(shared),
       configure: ({ sandbox: settings, ...rest }) => sandbox.configure({ ...settings, ...rest }),

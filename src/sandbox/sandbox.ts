@@ -83,8 +83,8 @@ export class Sandbox {
   }
 
   /** Starts booting ahead of the first command. Never throws: that command reports what failed. */
-  warm(): void {
-    if (typeof document !== "undefined") void Promise.allSettled([this.#openPool()]);
+  async warm(): Promise<void> {
+    if (typeof document !== "undefined") await Promise.allSettled([this.#openPool()]);
   }
 
   /** Resolves with an exit code whatever the command does. Rejects only if the sandbox cannot start. */

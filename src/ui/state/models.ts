@@ -37,8 +37,10 @@ export class Models {
   readonly #keys = new Map<string, string>();
   readonly #agent: Agent;
   readonly #settings: Settings;
+  readonly #list: () => Promise<LocalModels>;
 
-  constructor(agent: Agent, settings: Settings) {
+  constructor(agent: Agent, settings: Settings, list: () => Promise<LocalModels> = localModels) {
+    this.#list = list;
     this.#agent = agent;
     this.#settings = settings;
     const { saved } = this;
@@ -70,7 +72,7 @@ export class Models {
   }
 
   async discover(): Promise<void> {
-    this.local.value = await localModels().catch((error) => ({ models: [], reason: messageOf(error) }));
+    this.local.value = await this.#list().catch((error) => ({ models: [], reason: messageOf(error) }));
     const { saved, suggested } = this;
     if (this.active.value || this.loading.value || (saved && "preset" in saved) || !suggested?.cached) return;
     this.#activate({ local: suggested.id });
@@ -112,7 +114,7 @@ export class Models {
     this.loadError.value = undefined;
     this.loading.value = { model, cancel };
     try {
-      this.#agent.setModel({ provider: "webllm", model: model.id });
+      this.#agent.setModel(model.config);
       await this.#agent.prepareModel({
         signal,
         onProgress: (progress) => {
@@ -139,7 +141,7 @@ export class Models {
       this.#keys.set(endpointOf(choice), choice.apiKey ?? "");
       this.#agent.setModel(presetConfig(presetOf(choice.preset) as Preset, choice));
     } else {
-      this.#agent.setModel(choice && { provider: "webllm", model: choice.local });
+      this.#agent.setModel(this.local.value?.models.find(({ id }) => id === choice?.local)?.config);
     }
   }
 }

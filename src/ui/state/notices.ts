@@ -7,6 +7,8 @@ export interface Notice {
   tone: "success" | "error";
   text: string;
   action?: { label: string; run(): void };
+  /** Keeps a success until it is dismissed. */
+  stays?: boolean;
 }
 
 /** Short messages above the composer. Errors stay until they are dismissed. */
@@ -15,7 +17,7 @@ export class Notices {
 
   show(notice: Notice): void {
     this.list.value = [...this.list.value.filter(({ text }) => text !== notice.text).slice(-2), notice];
-    if (notice.tone === "success") setTimeout(() => this.dismiss(notice), SUCCESS_MS);
+    if (notice.tone === "success" && !notice.stays) setTimeout(() => this.dismiss(notice), SUCCESS_MS);
   }
 
   dismiss(notice: Notice): void {

@@ -1,5 +1,5 @@
 import { type Signal, signal } from "@preact/signals";
-import type { Agent, Conversation, ConversationInfo } from "../../index.ts";
+import type { Agent, Conversation, ConversationInfo, LocalModels } from "../../index.ts";
 import type { RenderedMarkdown } from "../markdown/render.tsx";
 import type { Page } from "../pages/table.ts";
 import { type Language, languageOf, STRINGS, type Strings } from "../strings/index.ts";
@@ -17,6 +17,8 @@ export interface UiOptions {
   settings: Settings;
   /** `PAGES`, or some of them. */
   pages: readonly Page[];
+  /** The local models to offer, in place of the usual list. */
+  localModels?: () => Promise<LocalModels>;
   /** Why nothing is being saved, if the agent fell back to memory. */
   storageError?: { code: string; message: string };
 }
@@ -50,7 +52,7 @@ export class Ui {
   readonly #pages: readonly Page[];
   #wanted: Promise<Conversation> | undefined;
 
-  private constructor({ agent, approvals, settings, pages, storageError }: UiOptions) {
+  private constructor({ agent, approvals, settings, pages, localModels, storageError }: UiOptions) {
     this.agent = agent;
     this.approvals = approvals;
     this.storageError = storageError;
@@ -59,7 +61,7 @@ export class Ui {
     this.language = signal(languageOf([settings.get("language") ?? "", ...navigator.languages]));
     this.theme = signal(settings.get("theme") ?? "auto");
     this.library = new Library(agent, this.notices);
-    this.models = new Models(agent, settings);
+    this.models = new Models(agent, settings, localModels);
   }
 
   static async start(options: UiOptions): Promise<Ui> {

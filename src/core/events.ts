@@ -14,6 +14,8 @@ export interface UserEvent {
   files: FileInfo[];
   /** Milliseconds since the epoch. */
   time: number;
+  /** The command that answers the message in place of a model, and its active skill. */
+  command?: { line: string; skill?: string };
 }
 
 /** A skill was loaded for the message. A skill that the model loads is a `load_skill` call. */
@@ -122,9 +124,11 @@ export interface RetryEvent {
   delayMs: number;
 }
 
-/** A local model is being downloaded or loaded. This event alone is not stored. */
+/** A local model, or a package for a command, is being downloaded or loaded. This event alone is not stored. */
 export interface ProgressEvent extends LoadProgress {
   type: "progress";
+  /** The package's name and version; absent for a model. */
+  package?: string;
 }
 
 export interface ErrorEvent {

@@ -1,5 +1,6 @@
 import type { JSONSchema7 } from "@ai-sdk/provider";
 import type { ToolDetails } from "./events.ts";
+import type { ExecOptions } from "./exec.ts";
 import type { ToolChoice } from "./model.ts";
 
 /** A tool of the host page. */
@@ -47,7 +48,7 @@ export interface Budget {
   output: Room;
 }
 
-export interface ToolContext {
+export interface ToolContext extends Pick<ExecOptions, "onProgress"> {
   signal: AbortSignal;
   /** Names of the conversation's loaded skills, oldest first. */
   loaded: readonly string[];

@@ -1,44 +1,70 @@
 import { useUi } from "../context.ts";
 import { Markdown } from "../markdown/markdown.tsx";
-import { CopyButton } from "../parts/buttons.tsx";
+import { CopyButton, IconButton } from "../parts/buttons.tsx";
+import { lookUp } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
 import type { TextPart, Turn } from "../state/transcript.ts";
 import { FileChips } from "./file-chips.tsx";
-import { lookUp, SkillCard, ToolCard } from "./tool-card.tsx";
+import { Question } from "./question.tsx";
+import { SkillCard, ToolCard } from "./tool-card.tsx";
 
-export function TurnView({ turn, last }: { turn: Turn; last: boolean }) {
-  const { t } = useUi();
+export function TurnView({ turn, last, far }: { turn: Turn; last: boolean; far: boolean }) {
+  const ui = useUi();
+  const { t } = ui;
   const { user } = turn;
   const parts = turn.parts.value;
   const live = last && !turn.done.value;
   const written = turn.written;
+  const inAnswer = (path: string) => !live && turn.embeds(path);
   return (
-    <article class="turn">
-      {user && (
-        <div class="question">
-          <FileChips paths={user.files.map(({ path }) => path)} />
-          {user.text && <p dir="auto">{user.text}</p>}
-        </div>
-      )}
+    <article class={far ? "turn far" : "turn"}>
+      {user && <Question turn={turn} user={user} last={last} />}
       <div class="answer">
         {parts.map((part, index) =>
           part.type === "tool" ? (
-            <ToolCard key={index} part={part} live={live} />
+            <ToolCard key={index} part={part} live={live} isAnswer={Boolean(user?.command)} />
           ) : part.type === "skill" ? (
             <SkillCard key={index} event={part} />
           ) : (
             <Text key={index} part={part} growing={live && index === parts.length - 1} />
           ),
         )}
-        {written.length > 0 && <FileChips paths={written} />}
+        {written.length > 0 && <FileChips paths={written} shown={inAnswer} />}
         {live ? <Working turn={turn} /> : <Ending turn={turn} last={last} />}
-        {!live && parts.some(({ type }) => type === "text") && (
-          <div class="answer-actions">
-            <CopyButton label={t.copyAnswer} text={() => turn.answer} />
-          </div>
+        {!live && !user?.command && <AnswerActions turn={turn} last={last} />}
+        {!live && last && user?.command && !ui.models.active.value && (
+          <p class="hint">
+            {t.ranWithoutModel}{" "}
+            <button type="button" class="link" onClick={() => (ui.picker.value = "any")}>
+              {t.addModel}
+            </button>
+          </p>
         )}
       </div>
     </article>
+  );
+}
+
+function AnswerActions({ turn, last }: { turn: Turn; last: boolean }) {
+  const ui = useUi();
+  const { t } = ui;
+  const retry = () => {
+    if (ui.withModel((chat) => chat.resend(turn))) ui.focusRequests.value++;
+  };
+  const trace = () => {
+    ui.traced.value = turn;
+    ui.show("trace");
+  };
+  return (
+    <div class="answer-actions">
+      {turn.parts.value.some(({ type }) => type === "text") && (
+        <CopyButton label={t.copyAnswer} text={() => turn.answer} />
+      )}
+      {last && turn.user && <IconButton icon="retry" label={t.retry} onClick={retry} />}
+      {ui.pagesAt("panel").some(({ id }) => id === "trace") && (
+        <IconButton icon="trace" label={t.showTrace} onClick={trace} />
+      )}
+    </div>
   );
 }
 
@@ -76,13 +102,13 @@ function Ending({ turn, last }: { turn: Turn; last: boolean }) {
   const error = turn.error.value;
   const reason = turn.done.value?.reason;
   if (reason === "complete" && !error) return null;
-  const resume = last && (
+  const resume = last && !turn.user?.command && (
     <button
       type="button"
       class="button"
       onClick={() => {
         ui.focusRequests.value++;
-        void ui.run("resume");
+        ui.withModel((chat) => chat.resume());
       }}
     >
       <Icon name="retry" />
@@ -106,7 +132,7 @@ function Ending({ turn, last }: { turn: Turn; last: boolean }) {
         <div class="actions">
           {resume}
           {error.code.startsWith("model-") && (
-            <button type="button" class="button" onClick={() => (ui.pickerOpen.value = true)}>
+            <button type="button" class="button" onClick={() => (ui.picker.value = "any")}>
               {t.changeModel}
             </button>
           )}

@@ -5,10 +5,10 @@ import { objectOf, STRING, STRINGS, someNames, type Workbench } from "./toolkit.
 export async function runCommand(
   bench: Workbench,
   command: string,
-  { signal }: ToolContext,
+  { signal, onProgress }: ToolContext,
   skill?: string,
 ): Promise<ToolResult> {
-  const result = await bench.exec(command, { signal, skill });
+  const result = await bench.exec(command, { signal, skill, onProgress });
   const { stdout, stderr, exitCode, changed, removed, readFromSkill, changeId } = result;
   const gone = new Set(removed);
   const note = (label: string, paths: string[]) => paths.length > 0 && `[${label}: ${someNames(paths)}]`;

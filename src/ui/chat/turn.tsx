@@ -90,7 +90,7 @@ function Working({ turn }: { turn: Turn }) {
       <span class="caret" />
       {waiting?.type === "retry" && `${waiting.message} ${t.retrying(waiting.attempt, waiting.maxAttempts)}`}
       {waiting?.type === "progress" &&
-        `${t.phases[waiting.phase](models.label ?? t.model)} ${Math.floor(waiting.fraction * 100)}%`}
+        `${t.phases[waiting.phase](waiting.package ?? models.label ?? t.model)} ${Math.floor(waiting.fraction * 100)}%`}
       {!waiting && t.working}
     </p>
   );

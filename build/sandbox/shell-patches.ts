@@ -62,7 +62,7 @@ export const shellPatches = patchModule("just-bash/dist/bundle/browser.js", [
   [
     "let jq's .a.b = 1 create .a",
     'case"Field":{if(!Ge(c.name))return a;if(c.base)return o(a,c.base,f=>{',
-    'case"Field":{if(!Ge(c.name))return a;a??={};if(c.base)return o(a,c.base,f=>{f??={};',
+    'case"Field":{if(!Ge(c.name))return a;r.deletes||(a??={});if(c.base)return o(a,c.base,f=>{r.deletes||(f??={});',
   ],
   [
     "skip comments inside $(…), which may hold a lone quote",
@@ -75,5 +75,20 @@ export const shellPatches = patchModule("just-bash/dist/bundle/browser.js", [
     'let i=e.indexOf("]",r+1);i!==-1?(n+=e.slice(r,i+1),r=i):n+="\\\\["}else/[\\\\^$.|+(){}]/.test(s)',
     String.raw`let i=/^\[([!^]?)(\]?(?:\[:\w+:\]|\\.|[^\]])*)\]/s.exec(e.slice(r));
       i?.[2]?(n+=(i[1]?"[^":"[")+i[2]+"]",r+=i[0].length-1):n+="\\["}else/[\\^$.|+(){}]/.test(s)`,
+  ],
+  [
+    "let jq assign through pipes and select, and refuse other paths where it would replace the whole value",
+    'case"Pipe":{let f=o(a,c.left,d=>d);return o(f,c.right,u)}default:return u(a)}',
+    `case"Pipe":return o(a,c.left,d=>o(d,c.right,u));case"Comma":return o(o(a,c.left,u),c.right,u);
+     case"Paren":case"Optional":return o(a,c.expr,u);
+     default:if(c.name==="select")return ne(a,c.args[0],s).some(Wn)?u(a):a;
+       throw new Error("this kind of path cannot be changed here")}`,
+  ],
+  [
+    "let jq's del take the same paths, by marking and sweeping",
+    "function JA(e,t,n){",
+    `function JA(e,t,n){let gone=Symbol(),sweep=v=>Array.isArray(v)?v.filter(x=>x!==gone).map(sweep):v&&typeof v=="object"
+       ?Object.setPrototypeOf(Object.fromEntries(Object.entries(v).flatMap(([k,x])=>x===gone||x===void 0?[]:[[k,sweep(x)]])),null):v===gone?null:v;
+       return sweep(YA(e,t,"=",{type:"Literal",value:gone,deletes:!0},n));`,
   ],
 ]);

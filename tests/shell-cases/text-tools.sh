@@ -17,3 +17,4 @@ date -u -d '2024-03-01 -1 day' +%F; date -u -d @0 -Iseconds
 echo 'scale=2; 10/3; 2^70; 1-1.50; sqrt(2) > 1' | bc
 jq -nr '.a.b = "x" | [.a.b, 1] | @csv'; jq -nj '"raw\n"'
 printf 'a b\0c\0' | xargs -0 -n1 echo item
+echo '{"x":[{"a":1},{"a":2}],"y":0}' | jq -c '(.x[] | select(.a == 1)).a = 5, del(.x[] | select(.a == 1)), del(.y, .x[0].a, .no.such)'

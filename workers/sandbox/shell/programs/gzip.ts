@@ -2,7 +2,7 @@ import { type GzipOptions, gzipSync } from "fflate";
 import type { Program } from "./call.ts";
 import { sink } from "./members.ts";
 
-export const isGzip = (bytes: Uint8Array): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
+const isGzip = (bytes: Uint8Array): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
 export const compress = (bytes: Uint8Array, level = 6): Uint8Array =>
   gzipSync(bytes, { level: level as GzipOptions["level"], mtime: 0 });

@@ -1,5 +1,6 @@
 import { defineConfig, type Plugin } from "vite";
 import { sandboxAssets } from "./build/sandbox/assets.ts";
+import { shippedNpmPackages } from "./build/sandbox/node-packages.ts";
 import { skillsIndex } from "./build/skills-index.ts";
 import { shippedWheels } from "./build/wheels.ts";
 
@@ -11,7 +12,7 @@ const grayMatterWithoutEngines: Plugin = {
 
 export default defineConfig({
   base: "./",
-  plugins: [sandboxAssets(), shippedWheels(), skillsIndex(), grayMatterWithoutEngines],
+  plugins: [sandboxAssets(), shippedWheels(), shippedNpmPackages(), skillsIndex(), grayMatterWithoutEngines],
   worker: { format: "es", plugins: () => [grayMatterWithoutEngines] },
   server: { host: "127.0.0.1" },
   preview: { host: "127.0.0.1" },

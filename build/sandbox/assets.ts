@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { build, type Plugin, type Rolldown } from "vite";
 import { cachedFile, digest, ROOT } from "./cache.ts";
+import { nodeLibraries } from "./node-libraries.ts";
 import { pyodidePatches } from "./pyodide-patches.ts";
 import { shellPatches } from "./shell-patches.ts";
 import { buildStdlib } from "./stdlib.ts";
@@ -18,7 +19,7 @@ async function bundle(entry: string): Promise<string> {
     root: ROOT,
     publicDir: false,
     logLevel: "error",
-    plugins: [pyodidePatches, shellPatches],
+    plugins: [nodeLibraries, pyodidePatches, shellPatches],
     define: { "import.meta.url": '"about:sandbox"', "process.env.NODE_ENV": '"production"' },
     resolve: { alias: { "node:zlib": join(SOURCES, "shell/zlib.ts") } },
     build: {
@@ -41,6 +42,7 @@ async function assetsModule(): Promise<string> {
     frame: await save("sandbox.html", frameHtml),
     worker: await script("main.ts", "worker"),
     shell: await script("shell/index.ts", "shell"),
+    node: await script("node/index.ts", "node"),
     stdlib: await buildStdlib(),
     wasm: join(ROOT, "node_modules/pyodide/pyodide.asm.wasm"),
   };

@@ -25,6 +25,10 @@ export const DEFAULT_LIMITS = {
   pipeBytes: 128 * MB,
   /** Programs that wait for one another, such as a script that runs a script. */
   processDepth: 8,
+  /** Calls such as `execSync` in one Node process. Each starts the script over, with its earlier results. */
+  nodeSyncCalls: 500,
+  /** What a Node process may read before such a call, since all of it is kept for starting over. */
+  nodeReplayBytes: 128 * MB,
   /** Shell functions, `source`, `eval` and `$(…)` inside one another. */
   shellDepth: 500,
   /** A conversation's /workspace and /tmp together; a principal's own files have the same quota again. */

@@ -36,7 +36,8 @@ const PLACEHOLDER =
   /(?<![\w$]|\bf['"])(?:\{\{?(?:base|skill)[-_]?(?:dir|path|root)\}\}?|<(?:path[-_]to[-_])?(?:this[-_])?skill(?:[-_ ]?(?:dir|directory|path|root|folder))?>)(?=\/)/gi;
 const PATH_LIKE = /[\w.@+~/-]*[./][\w.@+~/-]+/g;
 /** Options that make an interpreter run nothing but its script. */
-const HARMLESS_OPTION = /^-(?:[uBEIOsqex]+|-quiet|-script|-no-project)$/;
+const HARMLESS_OPTION =
+  /^-(?:[uBEIOsqex]+|-quiet|-script|-no-project|-no-warnings|-experimental-strip-types)$/;
 
 function variablesFor(active: MountedSkill | undefined): Map<string, string> {
   const variables = new Map([
@@ -94,6 +95,10 @@ function scriptOf({ words }: SimpleCommand): { typed: string; isModule?: boolean
   if (texts[0] === "uv" && texts[1] === "run") {
     texts.splice(0, 2);
     skipOptions();
+  }
+  if (texts[0] === "npx") {
+    texts.splice(0, /^(-y|--yes)$/.test(texts[1] ?? "") ? 2 : 1);
+    if (interpreterByName(texts[0] ?? "") !== "node") return undefined;
   }
   const interpreter = interpreterByName(texts[0] ?? "");
   if (interpreter) {

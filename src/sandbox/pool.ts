@@ -2,6 +2,7 @@ import { type Frame, type FrameMode, openFrame } from "./frame.ts";
 import {
   type Boot,
   type FromFrame,
+  type ProgramName,
   parseWorkerMessage,
   type ToFrame,
   type ToWorker,
@@ -13,6 +14,8 @@ import { fetchAsset, loadSnapshot, saveSnapshot } from "./runtime-files.ts";
 const SPARES = 2;
 const PING_MS = 1000;
 const MISSED_PINGS = 8;
+
+type LoadProgram = (name: ProgramName) => Promise<Blob>;
 
 /** A worker that has not yet run skill code. It serves one command. */
 export interface SandboxWorker {
@@ -28,7 +31,7 @@ export interface SandboxWorker {
 /** One frame with its workers. Once `dead`, it is replaced by a new one. */
 export class WorkerPool {
   readonly #frame: Frame;
-  readonly #loadShell: () => Promise<Blob>;
+  readonly #loadProgram: LoadProgram;
   readonly #listeners = new Map<number, (message: WorkerMessage) => void>();
   readonly #spares: SandboxWorker[] = [];
   #nextId = 0;
@@ -38,9 +41,9 @@ export class WorkerPool {
   #watchdog: ReturnType<typeof setInterval> | undefined;
   dead = false;
 
-  private constructor(frame: Frame, loadShell: () => Promise<Blob>) {
+  private constructor(frame: Frame, loadProgram: LoadProgram) {
     this.#frame = frame;
-    this.#loadShell = loadShell;
+    this.#loadProgram = loadProgram;
     frame.port.onmessage = ({ data }: MessageEvent<FromFrame>) => {
       this.#missedPings = 0;
       if (data.type !== "failed") return;
@@ -50,7 +53,7 @@ export class WorkerPool {
     };
   }
 
-  static async open(mode: FrameMode | undefined, loadShell: () => Promise<Blob>): Promise<WorkerPool> {
+  static async open(mode: FrameMode | undefined, loadProgram: LoadProgram): Promise<WorkerPool> {
     const opening = openFrame(mode);
     const [frame, worker, wasm, stdlib, snapshot] = await Promise.all([
       opening,
@@ -62,7 +65,7 @@ export class WorkerPool {
       void Promise.allSettled([opening.then((opened) => opened.remove())]);
       throw error;
     });
-    const pool = new WorkerPool(frame, loadShell);
+    const pool = new WorkerPool(frame, loadProgram);
     pool.#tell({ type: "runtime", worker, wasm, stdlib }, [wasm, stdlib]);
     if (snapshot) {
       pool.#tell({ type: "snapshot", snapshot }, [snapshot]);
@@ -135,9 +138,9 @@ export class WorkerPool {
       if (message.type === "killed") worker.failure = message.reason;
       if (message.type === "killed" || message.type === "ready") markBooted();
       if (worker.onMessage) worker.onMessage(message);
-      else if (message.type === "request") {
-        // An idle spare asks for the shell ahead of time; if that fails, a command that needs it asks again.
-        this.#loadShell().then(
+      else if (message.type === "request" && message.request.kind === "program") {
+        // An idle spare asks for programs ahead of time; if that fails, a command that needs one asks again.
+        this.#loadProgram(message.request.name).then(
           (value) => worker.send({ type: "reply", id: message.id, value }),
           ({ code, message: text }) =>
             worker.send({ type: "reply", id: message.id, error: { code, message: text } }),

@@ -49,6 +49,15 @@ export interface PythonAnswer {
   error?: string;
 }
 
+export interface NpmPackage {
+  name: string;
+  version: string;
+  hasNativeParts?: boolean;
+  /** The name that it imports, and that package's place in the same list. */
+  dependencies: [name: string, index: number][];
+  files: UnpackedPackage;
+}
+
 export interface Job {
   /** One program with its arguments, or a line for the shell. */
   command: string[] | string;
@@ -87,7 +96,7 @@ const fileChange = z.discriminatedUnion("kind", [
 export type FileChange = z.infer<typeof fileChange>;
 
 /** The sandbox's own lazily loaded programs. */
-const programName = z.enum(["shell"]);
+const programName = z.enum(["shell", "node"]);
 export type ProgramName = z.infer<typeof programName>;
 
 const httpRequest = z.object({
@@ -110,7 +119,12 @@ export interface HttpResponse {
   body: Uint8Array;
 }
 
+/** An empty range means the version that was installed last, else the newest. */
+const npmRequest = z.object({ kind: z.literal("npm"), name: z.string(), range: z.string() });
+export type NpmRequest = z.infer<typeof npmRequest>;
+
 const request = z.discriminatedUnion("kind", [
+  npmRequest,
   z.object({ kind: z.literal("program"), name: programName }),
   httpRequest,
   /** JSON, which packages/python/installer.ts checks. */
@@ -121,6 +135,7 @@ export type Request = z.infer<typeof request>;
 export interface Replies {
   program: Blob;
   http: HttpResponse;
+  npm: NpmPackage[];
   "python-packages": PythonAnswer;
 }
 

@@ -6,7 +6,15 @@ import { Queue } from "../core/queue.ts";
 import type { Store } from "../storage/store.ts";
 import type { Grants } from "./grants.ts";
 import type { PackageAccess } from "./packages/access.ts";
-import type { HttpRequest, HttpResponse, ProgramName, PythonAnswer, Request } from "./protocol.ts";
+import type {
+  HttpRequest,
+  HttpResponse,
+  NpmPackage,
+  NpmRequest,
+  ProgramName,
+  PythonAnswer,
+  Request,
+} from "./protocol.ts";
 import { LONGEST_TIMER_MS, type RunControl } from "./run.ts";
 
 export interface Services extends Pick<ExecOptions, "onProgress"> {
@@ -15,6 +23,7 @@ export interface Services extends Pick<ExecOptions, "onProgress"> {
   grants: Grants;
   relay?: string;
   loadProgram(name: ProgramName): Promise<Blob>;
+  installNpm(request: NpmRequest, access: PackageAccess): Promise<NpmPackage[]>;
   answerPython(question: string, access: PackageAccess): Promise<PythonAnswer>;
 }
 
@@ -37,6 +46,11 @@ export class CommandRequests {
     switch (request.kind) {
       case "program":
         return run.untimed(this.#services.loadProgram(request.name));
+      case "npm":
+        this.#count();
+        return run.untimed(
+          this.#installs.run(async () => this.#services.installNpm(request, await this.packageAccess(run))),
+        );
       case "http":
         return this.#http(request, run);
       case "python-packages":

@@ -11,6 +11,7 @@ import { sortChanges } from "./changes.ts";
 import type { FrameMode } from "./frame.ts";
 import { Grants, principalPrefix } from "./grants.ts";
 import { HOME } from "./layout.ts";
+import type { NpmSources } from "./packages/npm.ts";
 import type { PythonSources } from "./packages/python/catalogue.ts";
 import type { PythonPackages } from "./packages/python/index.ts";
 import { type Plan, planCommand } from "./plan.ts";
@@ -21,7 +22,7 @@ import { EXIT, runJob } from "./run.ts";
 import { fetchAsset } from "./runtime-files.ts";
 import { buildVolume, type Volume } from "./volume.ts";
 
-export interface SandboxSettings extends PythonSources {
+export interface SandboxSettings extends PythonSources, NpmSources {
   /** How the frame loads. By default `srcdoc`, which works offline, and `src` where the page's CSP forbids that. */
   frame?: FrameMode;
   /** For sites without CORS: a URL of your own, with `{url}` where the encoded address goes. */
@@ -165,6 +166,15 @@ export class Sandbox {
         relay,
         onProgress: options.onProgress,
         loadProgram: (name) => this.#loadProgram(name),
+        installNpm: async (request, access) => {
+          const { installNpm } = await import("./packages/npm.ts");
+          const { npmRegistry } = this.#options;
+          return installNpm(
+            request,
+            { store, conversationId: workspace.conversationId, npmRegistry },
+            access,
+          );
+        },
         answerPython: async (question, access) =>
           (await this.#openPythonPackages(store)).answer(
             question,
@@ -364,7 +374,7 @@ export class Sandbox {
   #openPool(): Promise<WorkerPool> {
     const open = () => {
       this.#disposed.signal.throwIfAborted();
-      return WorkerPool.open(this.#options.frame, () => this.#loadProgram("shell"));
+      return WorkerPool.open(this.#options.frame, (name) => this.#loadProgram(name));
     };
     this.#pool = this.#pool?.then((pool) => (pool.dead ? open() : pool), open) ?? open();
     return this.#pool;

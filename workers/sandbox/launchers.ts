@@ -47,6 +47,10 @@ const uv: Launcher = (kernel, process) => {
   }
 };
 
+const node: Launcher = async (kernel, process) => (await kernel.programs.node()).runNode(kernel, process);
+const npm: Launcher = async (kernel, process) => (await kernel.programs.node()).runNpm(kernel, process);
+const npx: Launcher = async (kernel, process) => (await kernel.programs.node()).runNpx(kernel, process);
+
 export const LAUNCHERS: ReadonlyMap<string, Launcher> = new Map(
-  Object.entries({ curl, pip, pip3: pip, uv, wget }),
+  Object.entries({ curl, node, npm, npx, pip, pip3: pip, "ts-node": node, tsx: node, uv, wget }),
 );

@@ -28,6 +28,6 @@ export function missingProgramsNote(missing: ReadonlySet<string>): string | unde
   const advice = ALTERNATIVES.find(([programs]) => names.some((name) => programs.test(name)))?.[1];
   return (
     `Not available here: ${names.join(", ")}. This sandbox runs in a browser tab, where native programs cannot be installed; ` +
-    `it has Python and common shell tools. Instead, ${advice ?? "do this step in Python, or run it on your own machine"}.`
+    `it has Python, Node and common shell tools. Instead, ${advice ?? "do this step in Python, or run it on your own machine"}.`
   );
 }

@@ -4,7 +4,13 @@ export type * from "./core/events.ts";
 export type { Approval, ApprovalRequest, Approve, ExecOptions, ExecResult, Principal } from "./core/exec.ts";
 export type { FileData, FileInfo } from "./core/files.ts";
 export { DEFAULT_LIMITS, formatBytes, type Limits } from "./core/limits.ts";
-export { type LoadProgress, ModelError, type ModelErrorCode, type PrepareOptions } from "./core/model.ts";
+export {
+  type EmbeddingsConfig,
+  type LoadProgress,
+  ModelError,
+  type ModelErrorCode,
+  type PrepareOptions,
+} from "./core/model.ts";
 export type { Script, ScriptParameter } from "./core/script.ts";
 export type { Diagnostic, Skill } from "./core/skill.ts";
 export type { HostTool } from "./core/tool.ts";

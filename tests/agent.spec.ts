@@ -226,3 +226,35 @@ test("options are checked, and a disposed agent leaves no frame and refuses work
   await expect(page.evaluate(() => agent.exec("true"))).rejects.toThrow(/disposed/);
   expect((await ask(page, "Hi")).problems).toEqual(["error disposed"]);
 });
+
+test("a small model's typed call runs the clear winner's script, among skills indexed in a worker", async ({
+  library: page,
+  site,
+  serve,
+}) => {
+  const model = await serve("openai", [
+    calling("total", { file: "may.csv", o: "sum.txt" }),
+    ({ last }) => last,
+  ]);
+  const options = { model: { ...model.config, contextTokens: 4096 }, storage: "small" };
+  await start(page, options);
+  const others = Array.from({ length: 40 }, (_, index) => [
+    `other-${index}/SKILL.md`,
+    `---\nname: other-${index}\ndescription: Chore ${index}.\n---\n${"Sweep the floor. ".repeat(200)}`,
+  ]);
+  await install(page, { ...SALES_SKILL, ...Object.fromEntries(others) });
+  const indexers: string[] = [];
+  page.on("worker", (worker) => indexers.push(...(worker.url().match(/ranking/) ?? [])));
+
+  const { text } = await ask(page, "Add up my sales into sum.txt", { "may.csv": "tea,19\ncake,23\n" });
+  expect(text).toMatch(/^Total: 42/);
+  expect(model.requests).toHaveLength(2);
+  expect(indexers).toHaveLength(1);
+
+  await openLibrary(page, site);
+  await start(page, options);
+  expect(await page.evaluate(() => agent.skills.rank("sweep"))).toHaveLength(40);
+  expect(indexers).toHaveLength(1);
+  const notAModel = () => agent.skills.setEmbeddings({ source: new Blob(["<html>"]) });
+  await expect(page.evaluate(notAModel)).rejects.toThrow(/not a GGUF model/);
+});

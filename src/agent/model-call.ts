@@ -54,15 +54,6 @@ class Continuation {
   }
 }
 
-/** Anthropic caches only what is marked: here the tools with the system prompt, and the history so far. */
-function withCacheMarks({ prompt, ...rest }: SentToModel): SentToModel {
-  const providerOptions = { anthropic: { cacheControl: { type: "ephemeral" } } };
-  const marked = prompt.map((message, index) =>
-    index === 0 || index === prompt.length - 1 ? { ...message, providerOptions } : message,
-  );
-  return { ...rest, prompt: marked };
-}
-
 /** One attempt, which is logged however it ends. */
 async function attempt(turn: Turn, model: Model, sent: SentToModel, text: Continuation): Promise<Reply> {
   const { signal } = turn;
@@ -70,7 +61,7 @@ async function attempt(turn: Turn, model: Model, sent: SentToModel, text: Contin
   const elapsed = () => Math.round(performance.now() - start);
   const figures: { firstPartMs?: number; usage?: TokenUsage } = {};
   async function* measured() {
-    for await (const part of model.stream({ ...withCacheMarks(sent), signal })) {
+    for await (const part of model.stream({ ...sent, signal })) {
       if (part.type === "finish") figures.usage = part.usage;
       else if (part.type !== "progress") figures.firstPartMs ??= elapsed();
       yield part;

@@ -59,8 +59,12 @@ export type SentToModel = Omit<ModelRequest, "signal">;
 /** One attempt to get a reply, whether or not it worked. `sentToModel(events)` gives each request whole. */
 export interface ModelCallEvent {
   type: "model-call";
-  /** The first `keptMessages` of the call before are left out of `prompt`; so are `tools` that are the same. */
-  sent: Omit<SentToModel, "tools"> & { keptMessages: number; tools?: SentToModel["tools"] };
+  sent: Pick<SentToModel, "prompt" | "toolChoice"> & {
+    /** This many messages of the call before come first; `prompt` has the rest. */
+    keptMessages: number;
+    tools: SentToModel["tools"] | "unchanged";
+    callable?: SentToModel["tools"] | "unchanged";
+  };
   durationMs: number;
   /** Until the first text or tool call. */
   firstPartMs?: number;

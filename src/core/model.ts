@@ -79,6 +79,19 @@ export interface Model {
   dispose(): Promise<void>;
 }
 
+export interface EmbeddingsConfig {
+  /** A sentence embedding model in GGUF. One from a URL is downloaded once and kept. */
+  source: string | URL | Blob;
+}
+
+export interface Embedder {
+  /** Names the model: vectors of two models cannot be compared. */
+  id: string;
+  load(options: PrepareOptions): Promise<void>;
+  /** A vector of length 1. */
+  embed(text: string): Promise<Float32Array>;
+}
+
 export type ModelErrorCode =
   | "model-config"
   | "model-auth"

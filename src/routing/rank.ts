@@ -1,6 +1,6 @@
 import type { Ranked } from "../core/events.ts";
 import { type Ability, buildShard, IN_DESCRIPTION, IN_NAME, postingsOf, type Shard } from "./shard.ts";
-import { hashOf, termsOf } from "./words.ts";
+import { hashOf, termsOf, weightOf } from "./words.ts";
 
 export type Rank = (query: string) => Promise<Ranked[]>;
 
@@ -22,7 +22,10 @@ export function rankShards(shards: readonly Shard[], query: string): Ranked[] {
   const count = shards.reduce((total, { names }) => total + names.length, UNSEEN_ABILITIES);
   const found = shards.map(({ names }) => new Array<Ranked | undefined>(names.length));
   const ranked: Ranked[] = [];
+  const seen = new Set<string>();
   for (const [term, word] of termsOf(gistOf(query))) {
+    const isRepeat = seen.has(word);
+    seen.add(word);
     const hash = hashOf(term);
     const ranges = shards.map((shard) => postingsOf(shard, hash));
     let holders = 0;
@@ -30,7 +33,7 @@ export function rankShards(shards: readonly Shard[], query: string): Ranked[] {
       const { fields } = shards[index] as Shard;
       for (let at = start; at < end; at++) holders += (fields[at] as number) & IN_HEAD ? 1 : BODY_COMMONNESS;
     }
-    const rarity = Math.log(count / Math.max(holders, 1));
+    const rarity = weightOf(term) * Math.log(count / Math.max(holders, 1));
     for (const [index, [start, end]] of ranges.entries()) {
       const { names, abilities, weights, fields } = shards[index] as Shard;
       const entries = found[index] as (Ranked | undefined)[];
@@ -43,7 +46,10 @@ export function rankShards(shards: readonly Shard[], query: string): Ranked[] {
           ranked.push(entry);
         }
         entry.score += rarity * (weights[at] as number);
-        ((fields[at] as number) & IN_HEAD ? entry.words : entry.bodyWords).push(word);
+        const words = (fields[at] as number) & IN_HEAD ? entry.words : entry.bodyWords;
+        // A Chinese word can match both as itself and by its English.
+        if (isRepeat && entry.words.includes(word)) continue;
+        words.push(word);
       }
     }
   }

@@ -1,8 +1,11 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { skillOf } from "../../tests/support/scripted-agent.ts";
+import { MemoryStore } from "../storage/memory-store.ts";
 import { listSkills } from "./catalogue.ts";
-import { rankAbilities } from "./rank.ts";
+import { LastingIndex } from "./lasting-index.ts";
+import { rankAbilities, rankShards } from "./rank.ts";
+import { SkillRanker } from "./skill-ranker.ts";
 import { cutMiddle, estimateTokens, fits } from "./tokens.ts";
 
 const abilities = [
@@ -49,4 +52,53 @@ test("cut text fits its room, and no character is halved", () => {
     }),
     { seed: 1 },
   );
+});
+
+test("a request in one language finds a skill in the other, and says by which words", () => {
+  expect(rankAbilities(abilities, "请清理这个表格")).toMatchObject([
+    { name: "csv-clean", words: ["清理", "表格"] },
+  ]);
+  expect(rankAbilities(abilities, "today's exchange rate")[0]?.name).toBe("rates");
+});
+
+test("an index outlasts a reload, and a change reads only the bodies near it", async () => {
+  const store = new MemoryStore();
+  const body = vi.fn(async () => "Tide tables.");
+  const listed = Array.from({ length: 64 }, (_, index) => ({
+    name: `s${index}`,
+    description: "",
+    version: "1",
+    body,
+  }));
+  const open = (all: typeof listed) =>
+    new LastingIndex(store, "index/").shardsOf(all, new AbortController().signal);
+  const first = await open(listed);
+  body.mockClear();
+  expect(await open(listed)).toEqual(first);
+  expect(body).not.toHaveBeenCalled();
+
+  const changed = await open([
+    ...listed.slice(1),
+    { name: "s0", description: "Moon phases.", version: "2", body },
+  ]);
+  expect(rankShards(changed, "moon")).toMatchObject([{ name: "s0" }]);
+  expect(body.mock.calls.length).toBeLessThan(10);
+});
+
+test("meaning finds what words do not, is kept, and its failure leaves the words", async () => {
+  const store = new MemoryStore();
+  const library = { list: async () => abilities, body: async () => "", onChange() {} };
+  const embed = vi.fn(async (text: string) => Float32Array.from(/tables|tidy/.test(text) ? [1, 0] : [0, 1]));
+  const open = async () => {
+    const { signal } = new AbortController();
+    const ranker = new SkillRanker(library, store, signal);
+    await ranker.useEmbedder({ id: "toy", load: async () => {}, embed }, signal);
+    return ranker;
+  };
+  await open();
+  const ranker = await open();
+  expect(embed).toHaveBeenCalledTimes(abilities.length);
+  expect(await ranker.rank("tidy up")).toMatchObject([{ name: "csv-clean", words: [], similarity: 1 }]);
+  embed.mockRejectedValue(new Error("Crashed."));
+  expect(await ranker.rank("transcript")).toMatchObject([{ name: "meeting-notes" }]);
 });

@@ -10,7 +10,7 @@ export interface Ability {
 }
 
 /** Raise this whenever words or weights change, so that stored shards are made again. */
-export const SHARD_VERSION = 1;
+export const SHARD_VERSION = 2;
 /** What a body says after this adds time, and nothing to the ranking. */
 export const BODY_CHARS = 30_000;
 

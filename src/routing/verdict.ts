@@ -1,6 +1,6 @@
 import type { Ranked } from "../core/events.ts";
 import { gistOf } from "./rank.ts";
-import { termsOf } from "./words.ts";
+import { termsOf, weightOf } from "./words.ts";
 
 /** A winner is clear when it scores this many times the next. */
 const CLEAR_LEAD = 1.3;
@@ -19,7 +19,9 @@ function isAbout(
   const nameTerms = [...termsOf(name).keys()];
   const isNamed = nameTerms.length > 0 && nameTerms.every((term) => queryTerms.has(term));
   const matched = words.filter((word) => !/^\d+$/.test(word)).length + Number(isNamed);
-  const share = (matched + bodyWords.length / 2) / queryTerms.size;
+  const share =
+    (matched + bodyWords.length / 2) /
+    [...queryTerms.keys()].reduce((total, term) => total + weightOf(term), 0);
   return matched >= MANY_WORDS || (matched >= 2 && share >= LEAST_SHARE);
 }
 

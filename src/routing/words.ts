@@ -1,4 +1,5 @@
 import { stemmer } from "stemmer";
+import { glossesOf } from "./glossary.ts";
 
 const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\p{scx=Thai}`;
 const LETTER = String.raw`[\p{L}\p{N}\p{M}]`;
@@ -42,6 +43,7 @@ export function eachWord(text: string, visit: (term: string, word: string) => vo
       const characters = [...run];
       if (characters.length === 1) add(run);
       for (let at = 1; at < characters.length; at++) add(`${characters[at - 1]}${characters[at]}`);
+      for (const [chinese, english] of glossesOf(run)) visit(stemOf(english), chinese);
       continue;
     }
     const lower = run.toLowerCase();
@@ -56,6 +58,14 @@ export function termsOf(text: string): Map<string, string> {
   const terms = new Map<string, string>();
   eachWord(text, (term, word) => terms.has(term) || terms.set(term, word));
   return terms;
+}
+
+const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, "u");
+
+/** Pairs of characters overlap and straddle words, and a number is a request's data more than its subject. */
+export function weightOf(term: string): number {
+  if (/^\d+$/.test(term)) return 0.2;
+  return IS_UNSPACED.test(term) ? 0.3 : 1;
 }
 
 /** FNV-1a. */

@@ -2,7 +2,7 @@ import type { AgentEvent, Ranked, UserEvent } from "../core/events.ts";
 import type { ApprovalRequest, Approve, ExecOptions, ExecResult, Principal } from "../core/exec.ts";
 import type { FileData, FileInfo } from "../core/files.ts";
 import type { Limits } from "../core/limits.ts";
-import type { PrepareOptions } from "../core/model.ts";
+import type { EmbeddingsConfig, PrepareOptions } from "../core/model.ts";
 import type { Script } from "../core/script.ts";
 import type { Diagnostic, Skill } from "../core/skill.ts";
 import type { HostTool } from "../core/tool.ts";
@@ -16,6 +16,8 @@ export interface AgentOptions {
   model?: ModelConfig;
   /** Installed for this agent's life only. What went wrong is in `agent.diagnostics`. */
   skills?: SkillSource[];
+  /** Rank skills by meaning too. The model loads in the background, from the first ranking on. */
+  embeddings?: EmbeddingsConfig;
   tools?: HostTool[];
   /** Added to the system prompt. */
   instructions?: string;
@@ -37,6 +39,8 @@ export interface Skills {
   list(): Promise<Skill[]>;
   /** The skills that match, best first: the ranking that the loop itself uses. */
   rank(query: string): Promise<Ranked[]>;
+  /** Like the `embeddings` option, but at once, with progress and errors. Resolves when every skill is embedded. */
+  setEmbeddings(config: EmbeddingsConfig | undefined, options?: PrepareOptions): Promise<void>;
   /** The ways to run its scripts, each with a schema of its arguments. They are read from the source; nothing runs. */
   scripts(name: string): Promise<Script[]>;
   /** One of `Skill.files`. */
@@ -62,6 +66,8 @@ export interface Files {
 export interface SendOptions {
   /** Attachments. One whose name is taken by a different file gets a numbered name. */
   files?: Iterable<File> | Record<string, FileData>;
+  /** Answers the message by running this command, with no model. */
+  command?: UserEvent["command"];
   /** Stop. Leaving the `for await` early does the same. */
   signal?: AbortSignal;
 }

@@ -77,7 +77,7 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
 
   try {
     const [store, library] = await Promise.all([openingStore, openingLibrary]);
-    const skills = skillsOf(library, { store, lifetime: life.signal });
+    const skills = skillsOf(library, { store, lifetime: life.signal, embeddings: options.embeddings });
     const diagnostics: Diagnostic[] = [];
     const installGiven = async () => {
       for (const source of options.skills ?? []) {

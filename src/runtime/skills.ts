@@ -1,7 +1,8 @@
+import { abortable } from "../core/abort.ts";
 import { SkilltabError } from "../core/errors.ts";
+import type { EmbeddingsConfig } from "../core/model.ts";
 import type { Script } from "../core/script.ts";
 import { toBytes } from "../files/contents.ts";
-import type { Rank } from "../routing/rank.ts";
 import type { SkillRanker } from "../routing/skill-ranker.ts";
 import type { SkillLibrary } from "../skills/library.ts";
 import type { Store } from "../storage/store.ts";
@@ -10,15 +11,47 @@ import type { Skills } from "./api.ts";
 export interface RankingSetup {
   store: Store;
   lifetime: AbortSignal;
+  embeddings?: EmbeddingsConfig;
 }
 
-/** The index, and its code, load with the first query. */
-function rankerOf(library: SkillLibrary, { store, lifetime }: RankingSetup): Rank {
+/** The index, the embedding model and their code load with the first query. */
+function rankingOf(library: SkillLibrary, setup: RankingSetup): Pick<Skills, "rank" | "setEmbeddings"> {
+  const { store, lifetime } = setup;
+  let unstarted = setup.embeddings;
+  let replaced = new AbortController();
   let ranker: SkillRanker | undefined;
-  return async (query) => {
+  const loadRanker = async () => {
     const { SkillRanker } = await import("../routing/skill-ranker.ts");
     ranker ??= new SkillRanker(library, store, lifetime);
-    return ranker.rank(query);
+    return ranker;
+  };
+  const setEmbeddings: Skills["setEmbeddings"] = async (config, { signal: stop, onProgress } = {}) => {
+    unstarted = undefined;
+    replaced.abort();
+    const own = new AbortController();
+    replaced = own;
+    if (!config) return;
+    const signal = AbortSignal.any([lifetime, own.signal]);
+    const start = async () => {
+      const [{ ggufEmbedder }, loaded] = await Promise.all([
+        import("../models/gguf/embedder.ts"),
+        loadRanker(),
+      ]);
+      signal.throwIfAborted();
+      await loaded.useEmbedder(ggufEmbedder(config, signal), signal, onProgress);
+    };
+    await abortable(start(), stop ?? signal).catch((error) => {
+      own.abort();
+      throw error;
+    });
+  };
+  return {
+    setEmbeddings,
+    async rank(query) {
+      // Until it is ready, or if it fails, ranking goes by words.
+      if (unstarted) void Promise.allSettled([setEmbeddings(unstarted)]);
+      return (await loadRanker()).rank(query);
+    },
   };
 }
 
@@ -40,7 +73,7 @@ export function skillsOf(library: SkillLibrary, setup: RankingSetup): Skills {
   return {
     install: (source, options) => library.install(source, { ...options, persist: true }),
     list: () => library.list(),
-    rank: rankerOf(library, setup),
+    ...rankingOf(library, setup),
     scripts: scriptsOf(library),
     async read(name, path) {
       const blob = await library.read(name, path);

@@ -94,7 +94,7 @@ export class Focus {
     const { library, tools } = this.#options;
     const declared = this.#declared;
     const skills = await library.list();
-    const skill = skills.find(({ name }) => name === activeSkill);
+    const skill = skills.find(({ name, disabled }) => name === activeSkill && !disabled);
     const progress = progressOf(since);
     const load = tools.find(({ name }) => name === "load_skill");
     if (load && progress.contenders.length > 1) {

@@ -60,6 +60,7 @@ export function skillTools(bench: Workbench, library: SkillReader, rank: Rank): 
 
   const skillNamed = async (name: string, { loaded }: ToolContext): Promise<Skill> => {
     const skill = findByName(await library.list(), name);
+    if (skill?.disabled) throw new Error(`The user has switched the skill ${skill.name} off.`);
     if (skill && (skill.modelInvocable || loaded.includes(skill.name))) return skill;
     if (skill) throw new Error(`Only the user can start this skill, by typing /${skill.name}.`);
     const skills = await invocable();

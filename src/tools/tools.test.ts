@@ -122,6 +122,16 @@ describe("skills", () => {
     expect(read).toBe(body);
   });
 
+  test("that were switched off after loading no longer run", async () => {
+    const skills = [skillOf("notes")];
+    const script = call("run_skill_script", { skill_name: "notes", script_name: "scripts/run.py" });
+    const { ask, commands } = await scriptedAgent([[load], ["Loaded"], [script], ["No"]], { skills });
+    await ask("One");
+    skills[0] = skillOf("notes", { disabled: true, modelInvocable: false });
+    expect((await ask("Two")).results[0]?.output).toContain("switched the skill notes off");
+    expect(commands).toEqual([]);
+  });
+
   test("are found by search, or listed when nothing matches", async () => {
     const skills = [skillOf("notes"), skillOf("tides"), skillOf("secret-tides", { modelInvocable: false })];
     const { outputs } = await run(

@@ -13,7 +13,7 @@ const SAVE_EVERY = 100;
 /** Unrelated texts have about this cosine. */
 const CHANCE_SIMILARITY = 0.1;
 /** What a cosine of 1 is worth, in the units of the lexical score. */
-const MEANING_WEIGHT = 30;
+const MEANING_WEIGHT = 25;
 
 export const textOf = ({ name, description }: Ability): string =>
   `${name.replace(/[-_]|(?<=[a-z])(?=[A-Z])/g, " ")}: ${description}`.trim().slice(0, TEXT_CHARS);

@@ -22,7 +22,8 @@ function isAbout(
   const share =
     (matched + bodyWords.length / 2) /
     [...queryTerms.keys()].reduce((total, term) => total + weightOf(term), 0);
-  return matched >= MANY_WORDS || (matched >= 2 && share >= LEAST_SHARE);
+  const isBackedByBody = matched >= 1 && bodyWords.length >= 1 && share >= 2 * LEAST_SHARE;
+  return isBackedByBody || matched >= MANY_WORDS || (matched >= 2 && share >= LEAST_SHARE);
 }
 
 /** The abilities that a request is about: none, a clear winner, or a few that only a model can tell apart. */

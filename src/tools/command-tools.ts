@@ -9,7 +9,7 @@ export async function runCommand(
   skill?: string,
 ): Promise<ToolResult> {
   const result = await bench.exec(command, { signal, skill, onProgress });
-  const { stdout, stderr, exitCode, changed, removed, readFromSkill, changeId } = result;
+  const { stdout, stderr, exitCode, changed, removed, readFromSkill, changeId, principal } = result;
   const gone = new Set(removed);
   const note = (label: string, paths: string[]) => paths.length > 0 && `[${label}: ${someNames(paths)}]`;
   const lines = [
@@ -33,6 +33,7 @@ export async function runCommand(
     removed,
     readFromSkill,
     ...(changeId && { changeId }),
+    ...(principal && { ranAs: principal }),
   };
 }
 

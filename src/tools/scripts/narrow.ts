@@ -11,6 +11,9 @@ const MOST_SCRIPTS = 3;
 const CLEAR_LEAD = 1.5;
 /** Past this, a list of files costs more than it helps. */
 const MOST_FILES = 40;
+const NUMBER =
+  /\d[\d,.]*|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty)\b|[两三四五六七八九十]+/gi;
+const PROPER_NAME = /[a-z,] \p{Lu}\p{Ll}|["“「]/u;
 const FILE_NAME = /[^\s"'`]+\.[a-z]\w{0,5}\b/i;
 
 export interface Request {
@@ -49,20 +52,27 @@ function wantedParameters(script: Script, request: Request): ScriptParameter[] {
   const asked = termsOf(wish);
   const general = termsOf(`${script.name} ${script.description}`);
   const shared = (text: string) => [...termsOf(text).keys()].filter((term) => asked.has(term));
-  const isMentioned = ({ name, description, choices = [] }: ScriptParameter) =>
-    shared(`${name} ${choices.join(" ")}`).length > 0 ||
-    shared(description).some((term) => !general.has(term));
+  /** A word of its name or choices counts most; one that any request for this script would have, least. */
+  const mentions = ({ name, description, choices = [] }: ScriptParameter) =>
+    2 * shared(`${name} ${choices.join(" ")}`).length +
+    shared(description).reduce((total, term) => total + (general.has(term) ? generalWorth : 1), 0);
+  // A name in the request is there to go somewhere.
+  const generalWorth = PROPER_NAME.test(wish) ? 0.34 : 0;
+  const isOptionalNumber = (parameter: ScriptParameter) => isNumeric(parameter) && !parameter.required;
+  const spareNumbers =
+    (wish.match(NUMBER)?.length ?? 0) - script.parameters.filter((it) => isNumeric(it) && it.required).length;
+  const numbers = script.parameters
+    .filter(isOptionalNumber)
+    .sort((a, b) => mentions(b) - mentions(a))
+    .slice(0, Math.max(spareNumbers, 0));
   const mainInput = script.parameters.find(({ file }) => file === "input");
   return script.parameters.filter((parameter) => {
     if (parameter.required) return true;
     if (parameter.file === "output") return FILE_NAME.test(wish);
-    if (parameter.file === "input") {
-      return parameter === mainInput
-        ? request.files.length > 0
-        : request.files.length > 1 && isMentioned(parameter);
-    }
+    if (parameter === mainInput) return request.files.length > 0;
+    if (parameter.file === "input") return request.files.length > 1 && mentions(parameter) >= 1;
     if (!parameter.flag) return true;
-    return isMentioned(parameter) && (!isNumeric(parameter) || /\d/.test(wish));
+    return mentions(parameter) >= 1 && (!isNumeric(parameter) || numbers.includes(parameter));
   });
 }
 
@@ -75,7 +85,7 @@ function narrow(script: Script, request: Request, matches: boolean): Narrowed {
   );
   const isGiven = (parameter: ScriptParameter) => {
     if (parameter.file === "input") return request.files.length > 0 || /\bsample\b|示例/i.test(request.text);
-    return !isNumeric(parameter) || /\d/.test(request.text);
+    return !isNumeric(parameter) || request.text.search(NUMBER) >= 0;
   };
   const readsAttachment = request.attached.length > 0 && parameters.some(({ file }) => file === "input");
   const isCalledFor =

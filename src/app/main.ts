@@ -8,9 +8,18 @@ import { languageOf, STRINGS } from "../ui/strings/index.ts";
 import { localSettings } from "./local-settings.ts";
 import { OFFLINE_PAGE, startOffline } from "./offline/index.ts";
 import { siteModels, siteSandbox, siteSkills } from "./offline/site.ts";
+import { SAMPLES } from "./samples.ts";
+
+const settings = localSettings("skilltab:");
 
 async function openAgent(approvals: Approvals): Promise<Pick<UiOptions, "agent" | "storageError">> {
-  const options = { skills: [siteSkills], sandbox: siteSandbox, approve: approvals.ask };
+  const source = settings.get("embeddings");
+  const options = {
+    embeddings: source ? { source } : undefined,
+    skills: [siteSkills],
+    sandbox: siteSandbox,
+    approve: approvals.ask,
+  };
   try {
     return { agent: await createAgent({ ...options, storage: "app" }) };
   } catch (error) {
@@ -40,7 +49,9 @@ async function start(host: HTMLElement): Promise<void> {
     approvals,
     pages: [...PAGES, OFFLINE_PAGE],
     localModels: siteModels,
-    settings: localSettings("skilltab:"),
+    sandbox: siteSandbox,
+    samples: SAMPLES,
+    settings,
   });
   followAddress(ui);
   mount(host, ui);

@@ -92,6 +92,8 @@ export interface ToolDetails {
   /** The command line, for tools that ran one. */
   command?: string;
   exitCode?: number;
+  /** The skill as which the command ran. */
+  ranAs?: string;
   /** Workspace files that were created, changed or deleted. */
   changed?: string[];
   /** Those of `changed` that were deleted. */

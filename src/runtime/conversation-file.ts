@@ -24,6 +24,7 @@ const EVENTS: Record<string, z.ZodMiniType> = {
     text: z.string(),
     files: z.array(z.object({ path: z.string(), size: z.number() })),
     time: z.number(),
+    command: z.optional(z.object({ line: z.string(), skill: z.optional(z.string()) })),
   }),
   skill: z.looseObject({ name: z.string(), instructions: z.string() }),
   text: z.looseObject({ text: z.string() }),

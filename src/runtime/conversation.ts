@@ -104,25 +104,26 @@ export class LiveConversation implements Conversation {
     return this.#calls.run(run, signal, neverRan);
   }
 
-  send(text: string, { files, signal }: SendOptions = {}): AsyncIterable<AgentEvent> {
+  send(text: string, { files, signal, command }: SendOptions = {}): AsyncIterable<AgentEvent> {
     const attachments = entriesOf(files);
     if (!text.trim() && attachments.length === 0) {
       return streamEvents(() =>
         Promise.reject(new SkilltabError("empty-message", "Write a message or attach a file.")),
       );
     }
-    return this.#turn(signal, async (turn) => {
+    const open = async (turn: Turn) => {
       let attached: FileInfo[] = [];
       try {
         if (attachments.length > 0)
           attached = await this.#withFiles((workspace) => attach(workspace, attachments), turn.signal);
       } finally {
         // The text is kept even when its files are refused or the turn is stopped.
-        turn.emit({ type: "user", text, files: attached, time: Date.now() });
+        turn.emit({ type: "user", text, files: attached, time: Date.now(), ...(command && { command }) });
         const title = titleOf(text) || titleOf(attachments[0]?.[0] ?? "");
         await this.#changeInfo((info) => ({ title: info.title || title, updatedAt: Date.now() }));
       }
-    });
+    };
+    return this.#turn(signal, open, command);
   }
 
   resume({ signal }: { signal?: AbortSignal } = {}): AsyncIterable<AgentEvent> {
@@ -204,7 +205,11 @@ export class LiveConversation implements Conversation {
     });
   }
 
-  #turn(stop: AbortSignal | undefined, open: (turn: Turn) => Promise<void>): AsyncIterable<AgentEvent> {
+  #turn(
+    stop: AbortSignal | undefined,
+    open: (turn: Turn) => Promise<void>,
+    command?: SendOptions["command"],
+  ): AsyncIterable<AgentEvent> {
     return streamEvents(async (deliver, left) => {
       this.#lifetime.throwIfAborted();
       const signal = this.#during(stop, left);
@@ -218,6 +223,8 @@ export class LiveConversation implements Conversation {
           if (!signal.aborted) this.#loaded = loadedSkills(turn.events);
           await open(turn);
           signal.throwIfAborted();
+          if (command)
+            return (await import("./command-turn.ts")).answerWithCommand(turn, this.#bench, command);
           const { answer } = await abortable(import("./answer.ts"), signal);
           return answer(turn, this.#services, this.#bench, this.id);
         });

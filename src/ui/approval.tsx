@@ -7,7 +7,7 @@ export function ApprovalDialog() {
   const pending = approvals.pending.value[0];
   if (!pending) return null;
   const { kind, principal, target } = pending.request;
-  const who = principal.kind === "skill" ? t.theSkill(principal.name) : t.theConversation;
+  const who = t.principal(principal);
   const source = kind === "run" && library.skills.value.find(({ id }) => id === principal.id)?.source;
   const choices = [
     ["deny", t.deny],

@@ -3,7 +3,10 @@ import { MountContext } from "./context.ts";
 import { Shell } from "./shell.tsx";
 import type { Ui } from "./state/ui.ts";
 import base from "./styles/base.css?inline";
+import cards from "./styles/cards.css?inline";
 import chat from "./styles/chat.css?inline";
+import composer from "./styles/composer.css?inline";
+import controls from "./styles/controls.css?inline";
 import dialogs from "./styles/dialogs.css?inline";
 import layout from "./styles/layout.css?inline";
 import panels from "./styles/panels.css?inline";
@@ -33,7 +36,7 @@ export function mount(
   const adopt = (text: string) => {
     if (!sheets.has(text)) root.adoptedStyleSheets = [...sheets.set(text, sheetOf(text)).values(), last];
   };
-  adopt([base, layout, chat, prose, panels, dialogs].join("\n"));
+  adopt([base, controls, layout, chat, cards, composer, prose, panels, dialogs].join("\n"));
   render(
     <MountContext.Provider value={{ ui, adopt }}>
       <Shell host={host} sidebar={sidebar} />

@@ -4,17 +4,23 @@ import { useLayoutEffect } from "preact/hooks";
 import { ApprovalDialog } from "./approval.tsx";
 import { Composer } from "./chat/composer.tsx";
 import { Messages } from "./chat/messages.tsx";
+import { PrivacyButton } from "./chat/privacy.tsx";
 import { Status } from "./chat/status.tsx";
 import { Suggestions, Welcome } from "./chat/welcome.tsx";
 import { useUi } from "./context.ts";
-import { ModelPicker } from "./model/picker.tsx";
 import { PageFrame } from "./pages/frame.tsx";
 import { Panel } from "./panels/panel.tsx";
 import { Sidebar } from "./panels/sidebar.tsx";
 import { IconButton } from "./parts/buttons.tsx";
 import { Modal } from "./parts/dialog.tsx";
 import { Logo } from "./parts/icon.tsx";
+import { lazy } from "./parts/lazy.tsx";
 import { useDrop } from "./transfer/use-drop.ts";
+
+const ModelPicker = lazy(async () => (await import("./model/picker.tsx")).ModelPicker, true);
+const Viewer = lazy(async () => (await import("./preview/viewer.tsx")).Viewer, true);
+const SkillDialog = lazy(async () => (await import("./library/skill-dialog.tsx")).SkillDialog, true);
+const UpdateDialog = lazy(async () => (await import("./library/update-dialog.tsx")).UpdateDialog, true);
 
 const SIDEBAR_FROM_PX = 820;
 const PANEL_FROM_PX = 1180;
@@ -37,6 +43,9 @@ export function Shell({ host, sidebar }: { host: HTMLElement; sidebar: boolean }
   const columns = useColumns(host);
   const { dragging, handlers } = useDrop();
   const page = ui.page.value;
+  const [review] = ui.library.reviews.value;
+  const previewed = ui.previewed.value;
+  const inspected = ui.inspected.value && ui.library.skills.value.find(({ id }) => id === ui.inspected.value);
   const panel = columns === 3 ? ui.columnOpen : ui.drawerOpen;
   const closeSidebar = () => (ui.sidebarOpen.value = false);
   const closePanel = () => (panel.value = false);
@@ -53,7 +62,11 @@ export function Shell({ host, sidebar }: { host: HTMLElement; sidebar: boolean }
   return (
     <div class="shell" lang={ui.language.value} data-theme={ui.theme.value} {...handlers}>
       {sidebar && columns > 1 && <Sidebar />}
-      {page ? <PageFrame page={page} menu={menu} /> : <Main menu={menu} panelButton={panelButton} />}
+      {page ? (
+        <PageFrame page={page} menu={menu} />
+      ) : (
+        <Main menu={menu} panelButton={panelButton} covered={columns < 3 && panel.value} />
+      )}
       {columns === 3 && panel.value && !page && <Panel onClose={closePanel} />}
       {columns === 1 && ui.sidebarOpen.value && (
         <Modal class="drawer start" label={t.conversations} onClose={closeSidebar}>
@@ -63,9 +76,13 @@ export function Shell({ host, sidebar }: { host: HTMLElement; sidebar: boolean }
       {columns < 3 && panel.value && (
         <Modal class="drawer end" label={t.panel} onClose={closePanel}>
           <Panel onClose={closePanel} />
+          <Status />
         </Modal>
       )}
-      {ui.pickerOpen.value && <ModelPicker />}
+      {ui.picker.value && <ModelPicker />}
+      {inspected && <SkillDialog key={inspected.id} skill={inspected} />}
+      {previewed && <Viewer key={previewed} {...previewed} />}
+      {review && <UpdateDialog key={review} review={review} />}
       <ApprovalDialog />
       {dragging && (
         <div class="drop">
@@ -78,7 +95,14 @@ export function Shell({ host, sidebar }: { host: HTMLElement; sidebar: boolean }
   );
 }
 
-function Main({ menu, panelButton }: { menu: ComponentChildren; panelButton: ComponentChildren }) {
+interface MainProps {
+  menu: ComponentChildren;
+  panelButton: ComponentChildren;
+  /** A drawer lies over it, and shows the notices. */
+  covered: boolean;
+}
+
+function Main({ menu, panelButton, covered }: MainProps) {
   const ui = useUi();
   const { t, storageError } = ui;
   const chat = ui.chat.value;
@@ -89,6 +113,7 @@ function Main({ menu, panelButton }: { menu: ComponentChildren; panelButton: Com
       <header class="top">
         {menu}
         <h1 class="clip">{title || t.newChat}</h1>
+        <PrivacyButton />
         {panelButton}
       </header>
       {storageError && (
@@ -99,7 +124,7 @@ function Main({ menu, panelButton }: { menu: ComponentChildren; panelButton: Com
       <div class="stage">
         {empty ? <Welcome /> : <Messages key={chat} chat={chat} />}
         <div class="dock column">
-          <Status />
+          {!covered && <Status />}
           <Composer chat={chat} />
         </div>
         {empty && <Suggestions />}

@@ -1,17 +1,17 @@
 import { useEffect, useRef } from "preact/hooks";
 import { formatBytes } from "../../index.ts";
 import { useUi } from "../context.ts";
-import { ModelButton } from "../model/picker.tsx";
+import { ModelButton } from "../model/model-button.tsx";
 import { IconButton } from "../parts/buttons.tsx";
 import { Icon } from "../parts/icon.tsx";
+import { Menu } from "../parts/menu.tsx";
 import { Paged } from "../parts/paged.tsx";
 import type { Chat } from "../state/chat.ts";
 import { groupByTop, isFolder } from "../transfer/classify.ts";
-import { pickFiles, withPaths } from "../transfer/read-files.ts";
-import { receive } from "../transfer/receive.ts";
-
-/** Safari ends the composition before the Enter that confirms it, and marks that key with this code. */
-const IME_KEY_CODE = 229;
+import { pickFiles } from "../transfer/read-files.ts";
+import { receiveTransfer } from "../transfer/receive.ts";
+import { useCompletion } from "./completion.tsx";
+import { isComposing, sends } from "./keys.ts";
 
 export function Composer({ chat }: { chat: Chat }) {
   const ui = useUi();
@@ -21,6 +21,7 @@ export function Composer({ chat }: { chat: Chat }) {
   const running = chat.running.value;
   const sendable =
     !running && !ui.models.loading.value && (draft.trim() !== "" || chat.attachments.value.size > 0);
+  const completion = useCompletion(draft);
   const focusRequests = ui.focusRequests.value;
 
   useEffect(() => {
@@ -28,26 +29,25 @@ export function Composer({ chat }: { chat: Chat }) {
   }, [focusRequests]);
 
   const send = () => {
-    if (sendable) void ui.run("send");
+    if (sendable) ui.withModel((chat) => chat.send());
     input.current?.focus();
   };
   const onKeyDown = (event: KeyboardEvent) => {
-    if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (isComposing(event) || completion.onKeyDown(event)) return;
     if (event.key === "Escape") chat.stop();
-    if (event.key !== "Enter" || event.shiftKey) return;
-    event.preventDefault();
-    send();
+    if (sends(event)) send();
   };
   const onPaste = (event: ClipboardEvent) => {
     const { files = [], types = [] } = event.clipboardData ?? {};
     // Spreadsheets and word processors put a picture of the copied text beside the text.
     if (files.length === 0 || (types.includes("text/plain") && types.includes("text/html"))) return;
     event.preventDefault();
-    void receive(ui, withPaths(files));
+    receiveTransfer(ui, event.clipboardData as DataTransfer);
   };
 
   return (
     <div class="composer">
+      {completion.list}
       <Attachments chat={chat} />
       {/* The hidden copy in data-text gives the box the height of its text. */}
       <div class="grow" data-text={draft}>
@@ -59,13 +59,25 @@ export function Composer({ chat }: { chat: Chat }) {
           placeholder={t.placeholder}
           enterkeyhint="send"
           value={draft}
+          {...completion.attributes}
           onInput={(event) => (chat.draft.value = event.currentTarget.value)}
           onKeyDown={onKeyDown}
           onPaste={onPaste}
         />
       </div>
       <div class="composer-bar">
-        <IconButton icon="attach" label={t.attach} onClick={async () => chat.attach(await pickFiles())} />
+        <Menu
+          icon="attach"
+          label={t.attach}
+          items={[
+            { icon: "file", label: t.attachFiles, run: async () => chat.attach(await pickFiles()) },
+            {
+              icon: "folder",
+              label: t.attachFolder,
+              run: async () => chat.attach(await pickFiles({ folder: true })),
+            },
+          ]}
+        />
         <ModelButton />
         <IconButton
           class="send"

@@ -1,16 +1,31 @@
 import { useSignal } from "@preact/signals";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useUi } from "../context.ts";
 import { IconButton } from "../parts/buttons.tsx";
 import type { Chat } from "../state/chat.ts";
 import { TurnView } from "./turn.tsx";
 
 const NEAR_END_PX = 32;
+const FIRST_TURNS = 2;
+const TURNS_PER_TASK = 3;
+/** Earlier ones are laid out only when they near the screen. */
+const LAID_OUT_TURNS = 3;
+
+/** The index of the first turn to draw. A long chat is drawn from its end, a few turns in each task. */
+function useFirstDrawn(count: number): number {
+  const [first, setFirst] = useState(Math.max(0, count - FIRST_TURNS));
+  useEffect(() => {
+    const timer = first > 0 ? setTimeout(() => setFirst(Math.max(0, first - TURNS_PER_TASK))) : undefined;
+    return () => clearTimeout(timer);
+  }, [first]);
+  return Math.min(first, Math.max(0, count - 1));
+}
 
 /** Follows a growing answer until the reader scrolls up or opens a card. */
 export function Messages({ chat }: { chat: Chat }) {
   const { t } = useUi();
   const turns = chat.transcript.turns.value;
+  const first = useFirstDrawn(turns.length);
   const scroller = useRef<HTMLElement>(null);
   const following = useRef(true);
   const lastTop = useRef(0);
@@ -31,7 +46,7 @@ export function Messages({ chat }: { chat: Chat }) {
     measure();
   };
 
-  useLayoutEffect(follow, [turns.length]);
+  useLayoutEffect(follow, [turns.length, turns.at(-1)?.user?.time]);
   useLayoutEffect(() => {
     const box = scroller.current as HTMLElement;
     const observer = new ResizeObserver(() => (following.current ? follow() : measure()));
@@ -54,8 +69,13 @@ export function Messages({ chat }: { chat: Chat }) {
         }}
       >
         <div class="column">
-          {turns.map((turn, index) => (
-            <TurnView key={index} turn={turn} last={index === turns.length - 1} />
+          {turns.slice(first).map((turn, index, { length }) => (
+            <TurnView
+              key={turn}
+              turn={turn}
+              last={index === length - 1}
+              far={index < length - LAID_OUT_TURNS}
+            />
           ))}
         </div>
       </section>

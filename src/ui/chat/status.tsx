@@ -1,5 +1,5 @@
 import { useUi } from "../context.ts";
-import { LoadProgress } from "../model/local-form.tsx";
+import { LoadProgress } from "../model/model-button.tsx";
 import { IconButton } from "../parts/buttons.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Progress } from "../parts/progress.tsx";
@@ -7,10 +7,10 @@ import type { Installing } from "../state/library.ts";
 
 /** Work under way and what came of it. */
 export function Status() {
-  const { t, notices, library, pickerOpen } = useUi();
+  const { t, notices, library, picker } = useUi();
   return (
     <div class="status">
-      {!pickerOpen.value && <LoadProgress />}
+      {!picker.value && <LoadProgress />}
       {library.installing.value.map((job) => (
         <InstallProgress key={job} job={job} />
       ))}

@@ -22,7 +22,7 @@ export function TurnView({ turn, last, far }: { turn: Turn; last: boolean; far: 
       <div class="answer">
         {parts.map((part, index) =>
           part.type === "tool" ? (
-            <ToolCard key={index} part={part} live={live} isAnswer={Boolean(user?.command)} />
+            <ToolCard key={index} part={part} live={live} view={user?.command ? "answer" : "step"} />
           ) : part.type === "skill" ? (
             <SkillCard key={index} event={part} />
           ) : (

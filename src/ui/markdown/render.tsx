@@ -1,13 +1,19 @@
 import type { Token } from "markdown-it";
-import { type ComponentChildren, h } from "preact";
-import { useMemo } from "preact/hooks";
+import { type ComponentChildren, createContext, h } from "preact";
+import { useContext, useMemo } from "preact/hooks";
 import { useUi } from "../context.ts";
 import { CopyButton } from "../parts/buttons.tsx";
 import { Icon } from "../parts/icon.tsx";
+import { Picture } from "../preview/picture.tsx";
+import { beside, imageTypeOf, type Place } from "../state/folder.ts";
+import { Code } from "./code.tsx";
 import { linkTarget } from "./links.ts";
 import { BlockParser } from "./parse.ts";
 
-/** Tokens become elements directly. No string is ever parsed as HTML, and no element here loads anything. */
+/** The file whose neighbours relative links name. Without it, they name the workspace's files. */
+export const LinkBase = createContext<Place | undefined>(undefined);
+
+/** Tokens become elements directly. No string is ever parsed as HTML, and nothing is loaded from the network. */
 export function RenderedMarkdown({ text, growing }: { text: string; growing: boolean }) {
   const parser = useMemo(() => new BlockParser(), []);
   return (
@@ -73,16 +79,18 @@ function leaf(token: Token): ComponentChildren {
     case "code_inline":
       return <code>{token.content}</code>;
     case "fence":
-    case "code_block":
+    case "code_block": {
+      const language = token.info.trim().split(/\s/)[0] ?? "";
       return (
         <div class="code">
           <div class="code-bar">
-            <span>{token.info.trim().split(/\s/)[0]}</span>
+            <span>{language}</span>
             <CopyButton text={() => token.content} />
           </div>
-          <pre>{token.content}</pre>
+          <Code text={token.content} language={language} />
         </div>
       );
+    }
     case "image":
       return (
         <Link href={attribute(token, "src")} image>
@@ -100,7 +108,8 @@ function leaf(token: Token): ComponentChildren {
 }
 
 function Link({ href, image, children }: { href: string; image?: boolean; children: ComponentChildren }) {
-  const { chat } = useUi();
+  const ui = useUi();
+  const base = useContext(LinkBase);
   const target = linkTarget(href);
   if (target?.kind === "web") {
     return (
@@ -111,11 +120,14 @@ function Link({ href, image, children }: { href: string; image?: boolean; childr
       </a>
     );
   }
-  if (!target || !chat.value.sizes.value.has(target.path)) return <>{children}</>;
+  const folder = base?.folder ?? ui.chat.value;
+  const path = target && beside(base?.path ?? "", target.path);
+  if (!path || !folder.has(path)) return <>{children}</>;
+  if (image && imageTypeOf(path)) return <Picture folder={folder} path={path} alt={String(children)} />;
   return (
-    <button type="button" class="link" onClick={() => chat.value.download(target.path)}>
-      <Icon name="download" />
-      {children || target.path}
+    <button type="button" class="link" onClick={() => ui.preview(folder, path)}>
+      <Icon name="file" />
+      {children || path}
     </button>
   );
 }

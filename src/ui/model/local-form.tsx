@@ -1,75 +1,168 @@
 import { useSignal } from "@preact/signals";
-import { formatBytes } from "../../index.ts";
+import { formatBytes, type LocalModel } from "../../index.ts";
 import { useUi } from "../context.ts";
-import { Progress } from "../parts/progress.tsx";
+import { DeleteButton } from "../parts/confirm.tsx";
+import { lookUp } from "../parts/format.ts";
+import { Icon } from "../parts/icon.tsx";
+import { Outcome, Problem } from "../parts/lazy.tsx";
+import { useAction } from "../parts/use-action.ts";
+import { isFile } from "../state/models.ts";
+import { pickFiles } from "../transfer/read-files.ts";
+import { useStrings } from "./local-strings.ts";
+import { LoadProgress } from "./model-button.tsx";
 
 export function LocalForm({ onDone }: { onDone(): void }) {
-  const { t, models, pickerOpen } = useUi();
+  const ui = useUi();
+  const { t, models, picker } = ui;
+  const s = useStrings();
   const chosen = useSignal(models.loading.peek()?.model.id);
   const local = models.local.value;
-  if (!local) return <p class="hint">{t.checkingDevice}</p>;
+  if (!local) return <p class="hint">{s.checking}</p>;
   const model = local.models.find(({ id }) => id === chosen.value) ?? models.suggested;
   if (!model) {
     return (
       <div>
-        <p>{t.noLocalModels}</p>
+        <p>{s.none}</p>
         <p class="hint">{local.reason}</p>
       </div>
     );
   }
-  const submit = async (event: SubmitEvent) => {
-    event.preventDefault();
-    if (await models.useLocal(model)) {
-      if (pickerOpen.value) onDone();
-    } else if (models.loadError.value) pickerOpen.value = true;
+  const use = async () => {
+    if ((await ui.useLocalModel(model)) && picker.value) onDone();
   };
   return (
-    <form onSubmit={submit}>
+    <>
+      {local.reason && <p class="hint">{s.noGpu}</p>}
       <div class="choices" role="radiogroup" aria-label={t.model}>
-        {local.models.map(({ id, label, hint, cached, recommended, downloadBytes, memoryBytes }) => (
-          <label key={id} class="choice">
-            <input type="radio" name="model" checked={id === model.id} onChange={() => (chosen.value = id)} />
-            <strong>
-              {label} {recommended && <span class="badge accent">{t.recommended}</span>}
-              <span class="meta">{cached ? t.downloaded : formatBytes(downloadBytes)}</span>
-            </strong>
-            <span class="hint">
-              {t.localHints[label] ?? hint} {t.needsMemory(formatBytes(memoryBytes))}
-            </span>
-          </label>
+        {local.models.map((each) => (
+          <Choice
+            key={each.id}
+            model={each}
+            checked={each === model}
+            onChoose={() => (chosen.value = each.id)}
+          />
         ))}
       </div>
-      {models.loadError.value && (
-        <p class="form-error" role="alert">
-          {models.loadError.value}
-        </p>
-      )}
-      {models.loading.value ? (
-        <LoadProgress />
-      ) : (
-        <div class="actions">
-          <button type="submit" class="button primary">
-            {model.cached ? t.useModel : t.downloadModel(formatBytes(model.downloadBytes))}
-          </button>
-        </div>
-      )}
-    </form>
+      {!models.isFixed && <Another onAdded={({ id }) => (chosen.value = id)} />}
+      <Problem text={models.loadError.value} />
+      {models.loading.value && <LoadProgress />}
+      <Actions key={model.id} model={model} onUse={use} />
+    </>
   );
 }
 
-export function LoadProgress() {
-  const { t, models } = useUi();
-  if (!models.loading.value) return null;
-  const { model, progress, cancel } = models.loading.value;
-  const { loadedBytes, totalBytes, phase = model.cached ? "load" : "download" } = progress ?? {};
+function Choice({ model, checked, onChoose }: { model: LocalModel; checked: boolean; onChoose(): void }) {
+  const s = useStrings();
+  const { label, hint, cached, recommended, downloadBytes, memoryBytes } = model;
   return (
-    <Progress
-      label={t.phases[phase](model.label)}
-      fraction={progress?.fraction}
-      detail={
-        loadedBytes && totalBytes ? `${formatBytes(loadedBytes)} / ${formatBytes(totalBytes)}` : undefined
-      }
-      onCancel={cancel}
-    />
+    <label class="choice">
+      <input type="radio" name="model" checked={checked} onChange={onChoose} />
+      <strong>
+        {label} {recommended && <span class="badge accent">{s.recommended}</span>}
+        <span class="meta">
+          {cached && !isFile(model) ? s.downloaded : downloadBytes > 0 && formatBytes(downloadBytes)}
+        </span>
+      </strong>
+      <span class="hint">
+        {lookUp(s.hints, label) ?? hint} {memoryBytes > 0 && s.needsMemory(formatBytes(memoryBytes))}
+      </span>
+    </label>
+  );
+}
+
+function Actions({ model, onUse }: { model: LocalModel; onUse(): void }) {
+  const ui = useUi();
+  const { t, models } = ui;
+  const s = useStrings();
+  const action = useAction();
+  const check = async () => {
+    if (!(await models.useLocal(model))) return;
+    const { firstTokenSeconds, tokensPerSecond, toolCall } = await ui.agent.checkModel();
+    return `${s.checked(firstTokenSeconds.toFixed(1), tokensPerSecond?.toFixed(1))} ${toolCall.ok ? s.toolOk : s.toolWrong}`;
+  };
+  const repair = async () => {
+    await models.remove(model);
+    await models.useLocal({ ...model, cached: false, config: { ...model.config } });
+  };
+  const stored = model.cached && !isFile(model);
+  return (
+    <>
+      <Outcome of={action} />
+      <div class="actions" hidden={Boolean(models.loading.value)}>
+        {(stored || (!isFile(model) && models.loadError.value)) && (
+          <DeleteButton
+            name={model.label}
+            warning={s.deleteWarning}
+            verb={t.delete}
+            onConfirm={() => action.run(() => models.remove(model))}
+          />
+        )}
+        {stored && (
+          <button type="button" class="button" onClick={() => action.run(repair)}>
+            {s.repair}
+          </button>
+        )}
+        {model.cached && (
+          <button type="button" class="button" onClick={() => action.run(check)}>
+            {action.busy && <span class="spinner" />}
+            {s.check}
+          </button>
+        )}
+        <button type="button" class="button primary" onClick={onUse}>
+          {model.cached
+            ? t.useModel
+            : s.download(model.downloadBytes > 0 ? formatBytes(model.downloadBytes) : "")}
+        </button>
+      </div>
+    </>
+  );
+}
+
+function Another({ onAdded }: { onAdded(model: LocalModel): void }) {
+  const { models } = useUi();
+  const s = useStrings();
+  const action = useAction();
+  const open = useSignal(false);
+  const add = (source: string | File) =>
+    action.run(async () => {
+      onAdded(await models.add(source));
+      open.value = false;
+    });
+  const submit = (event: SubmitEvent) => {
+    event.preventDefault();
+    void add(String(new FormData(event.target as HTMLFormElement).get("source")).trim());
+  };
+  const pick = async () => {
+    const [first] = await pickFiles({ accept: ".gguf" });
+    if (first) await add(first[1]);
+  };
+  return (
+    <details
+      class="disclosure"
+      open={open.value}
+      onToggle={(event) => (open.value = event.currentTarget.open)}
+    >
+      <summary>
+        {s.another}
+        <Icon name="chevron" />
+      </summary>
+      <form onSubmit={submit}>
+        <label class="field">
+          {s.anotherLabel}
+          <input name="source" required spellcheck={false} autocapitalize="off" />
+        </label>
+        <p class="hint">{s.anotherHint}</p>
+        <Problem text={action.error} />
+        <div class="actions start">
+          <button type="submit" class="button">
+            {action.busy && <span class="spinner" />}
+            {s.add}
+          </button>
+          <button type="button" class="button" onClick={pick}>
+            {s.pick}
+          </button>
+        </div>
+      </form>
+    </details>
   );
 }

@@ -25,7 +25,11 @@ function page(
 /** A page's code, strings (`defineStrings`) and CSS (`useStyles`) load when it is first shown. */
 // biome-ignore format: one line for each page.
 export const PAGES: readonly Page[] = [
-  page("panel", "skills", "book", ["Skills", "技能"], async () => (await import("../panels/skills.tsx")).SkillList),
+  page("panel", "skills", "book", ["Skills", "技能"], async () => (await import("../library/skill-list.tsx")).SkillList),
   page("panel", "files", "folder", ["Files", "文件"], async () => (await import("../panels/files.tsx")).FileList),
+  page("panel", "trace", "trace", ["Trace", "过程"], async () => (await import("../trace/trace.tsx")).Trace),
   page("settings", "general", "theme", ["General", "通用"], async () => (await import("../settings/general.tsx")).General),
+  page("settings", "permissions", "shield", ["Permissions", "权限"], async () => (await import("../settings/permissions.tsx")).Permissions),
+  page("settings", "storage", "box", ["Storage", "存储"], async () => (await import("../settings/storage.tsx")).Storage),
+  page("settings", "network", "globe", ["Network", "网络"], async () => (await import("../settings/network.tsx")).Network),
 ];

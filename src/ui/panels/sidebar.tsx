@@ -2,15 +2,28 @@ import { useSignal } from "@preact/signals";
 import type { ConversationInfo } from "../../index.ts";
 import { useUi } from "../context.ts";
 import { IconButton } from "../parts/buttons.tsx";
-import { DeleteButton } from "../parts/confirm.tsx";
+import { Confirm } from "../parts/confirm.tsx";
 import { Dialog } from "../parts/dialog.tsx";
+import { fileNameOf } from "../parts/format.ts";
 import { Icon, Logo } from "../parts/icon.tsx";
+import { Problem } from "../parts/lazy.tsx";
+import { Menu } from "../parts/menu.tsx";
 import { Paged } from "../parts/paged.tsx";
+import { SearchBox } from "../parts/search-box.tsx";
+import { useLoaded } from "../parts/use-loaded.ts";
+import { pickFiles } from "../transfer/read-files.ts";
+import { saveFile } from "../transfer/save-file.ts";
+
+const TYPING_MS = 150;
+
+type Listed = ConversationInfo & { snippet?: string };
 
 export function Sidebar({ onClose }: { onClose?: () => void }) {
   const ui = useUi();
   const { t } = ui;
-  const conversations = ui.conversations.value.filter(({ title }) => title);
+  const importChats = async () => {
+    for (const [, file] of await pickFiles({ accept: ".zip" })) await ui.importChat(file);
+  };
   const otherLanguage = ui.language.value === "en" ? "zh-CN" : "en";
   const [settings] = ui.pagesAt("settings");
   return (
@@ -20,10 +33,13 @@ export function Sidebar({ onClose }: { onClose?: () => void }) {
         <span>Skilltab</span>
         {onClose && <IconButton icon="close" label={t.close} onClick={onClose} />}
       </div>
-      <button type="button" class="button new-chat" onClick={() => ui.newChat()}>
-        <Icon name="plus" />
-        {t.newChat}
-      </button>
+      <div class="sidebar-new">
+        <button type="button" class="button new-chat" onClick={() => ui.newChat()}>
+          <Icon name="plus" />
+          {t.newChat}
+        </button>
+        <IconButton icon="upload" label={t.importChat} onClick={importChats} />
+      </div>
       {ui.pagesAt("main").map((page) => (
         <div key={page.id} class={page === ui.page.value ? "row current" : "row"}>
           <button
@@ -37,12 +53,7 @@ export function Sidebar({ onClose }: { onClose?: () => void }) {
           </button>
         </div>
       ))}
-      <div class="sidebar-list">
-        {conversations.length === 0 && !ui.storageError && <p class="hint">{t.noConversations}</p>}
-        <Paged class="rows" items={conversations} first={50}>
-          {(info) => <Row key={info.id} info={info} />}
-        </Paged>
-      </div>
+      <Conversations />
       <div class="sidebar-foot">
         {settings && (
           <button type="button" class="button quiet" onClick={() => ui.show(settings.id)}>
@@ -63,17 +74,54 @@ export function Sidebar({ onClose }: { onClose?: () => void }) {
   );
 }
 
-function Row({ info: { id, title } }: { info: ConversationInfo }) {
+function Conversations() {
   const ui = useUi();
   const { t } = ui;
-  const renaming = useSignal(false);
-  const close = () => (renaming.value = false);
+  const query = useSignal("");
+  const all = ui.conversations.value.filter(({ title }) => title);
+  const wanted = query.value.trim();
+  const found = useLoaded(
+    async (signal) => {
+      if (!wanted) return undefined;
+      await new Promise((resolve) => setTimeout(resolve, TYPING_MS));
+      signal.throwIfAborted();
+      return ui.agent.conversations.search(wanted);
+    },
+    [wanted, ui.conversations.value],
+  );
+  const shown: Listed[] = (wanted && found.value) || all;
+  return (
+    <>
+      {(all.length > 1 || wanted) && <SearchBox label={t.searchChats} query={query} />}
+      <div class="sidebar-list">
+        <Problem text={found.error} />
+        {shown.length === 0 && (wanted || !ui.storageError) && (
+          <p class="hint">{wanted ? t.noMatch : t.noConversations}</p>
+        )}
+        <Paged class="rows" items={shown} first={30}>
+          {(info) => <Row key={info.id} {...info} />}
+        </Paged>
+      </div>
+    </>
+  );
+}
+
+function Row({ id, title, snippet }: Listed) {
+  const ui = useUi();
+  const { t } = ui;
+  const dialog = useSignal<"rename" | "delete" | undefined>();
+  const close = () => (dialog.value = undefined);
   const current = !ui.page.value && ui.chat.value.conversation.id === id;
   const rename = (event: SubmitEvent) => {
     event.preventDefault();
     close();
-    void ui.renameChat(id, String(new FormData(event.target as HTMLFormElement).get("title")).trim());
+    const to = String(new FormData(event.target as HTMLFormElement).get("title"));
+    void ui.withConversation(id, (conversation) => conversation.rename(to));
   };
+  const save = () =>
+    ui.withConversation(id, async (conversation) =>
+      saveFile(fileNameOf(title, ".skilltab.zip"), await conversation.export()),
+    );
   return (
     <li class={current ? "row current" : "row"}>
       <button
@@ -84,18 +132,32 @@ function Row({ info: { id, title } }: { info: ConversationInfo }) {
         onClick={() => ui.openChat(id)}
       >
         {ui.chats.value.get(id)?.running.value && <span class="spinner" role="img" aria-label={t.working} />}
-        <span class="clip">{title}</span>
+        <span class="clip">
+          {title}
+          {snippet && snippet !== title && <span class="clamp">{snippet}</span>}
+        </span>
       </button>
       <div class="row-actions">
-        <IconButton icon="pencil" label={t.renameNamed(title)} onClick={() => (renaming.value = true)} />
-        <DeleteButton
+        <Menu
+          icon="more"
+          label={t.actionsFor(title)}
+          items={[
+            { icon: "pencil", label: t.rename, run: () => (dialog.value = "rename") },
+            { icon: "download", label: t.exportChat, run: save },
+            { icon: "trash", label: t.delete, run: () => (dialog.value = "delete") },
+          ]}
+        />
+      </div>
+      {dialog.value === "delete" && (
+        <Confirm
           name={title}
           warning={t.deleteChatWarning}
           verb={t.delete}
           onConfirm={() => ui.removeChat(id)}
+          onClose={close}
         />
-      </div>
-      {renaming.value && (
+      )}
+      {dialog.value === "rename" && (
         <Dialog label={t.rename} onClose={close}>
           <form onSubmit={rename}>
             <input

@@ -3,7 +3,7 @@ import { useUi } from "../context.ts";
 import { IconButton } from "./buttons.tsx";
 import { Dialog } from "./dialog.tsx";
 
-interface DeleteButtonProps {
+interface Deletion {
   /** The thing that would go. */
   name: string;
   warning: string;
@@ -11,31 +11,38 @@ interface DeleteButtonProps {
   onConfirm(): void;
 }
 
-export function DeleteButton({ name, warning, verb, onConfirm }: DeleteButtonProps) {
-  const { t } = useUi();
+export function DeleteButton(deletion: Deletion) {
   const asking = useSignal(false);
-  const close = () => (asking.value = false);
+  return (
+    <>
+      <IconButton
+        icon="trash"
+        label={`${deletion.verb} ${deletion.name}`}
+        onClick={() => (asking.value = true)}
+      />
+      {asking.value && <Confirm {...deletion} onClose={() => (asking.value = false)} />}
+    </>
+  );
+}
+
+export function Confirm({ name, warning, verb, onConfirm, onClose }: Deletion & { onClose(): void }) {
+  const { t } = useUi();
   const confirm = () => {
-    close();
+    onClose();
     onConfirm();
   };
   return (
-    <>
-      <IconButton icon="trash" label={`${verb} ${name}`} onClick={() => (asking.value = true)} />
-      {asking.value && (
-        <Dialog label={t.confirm(verb)} onClose={close}>
-          <strong>{name}</strong>
-          <p class="hint">{warning}</p>
-          <div class="actions">
-            <button type="button" class="button" onClick={close}>
-              {t.cancel}
-            </button>
-            <button type="button" class="button danger" onClick={confirm}>
-              {verb}
-            </button>
-          </div>
-        </Dialog>
-      )}
-    </>
+    <Dialog label={t.confirm(verb)} onClose={onClose}>
+      <strong>{name}</strong>
+      <p class="hint">{warning}</p>
+      <div class="actions">
+        <button type="button" class="button" onClick={onClose}>
+          {t.cancel}
+        </button>
+        <button type="button" class="button danger" onClick={confirm}>
+          {verb}
+        </button>
+      </div>
+    </Dialog>
   );
 }

@@ -1,5 +1,6 @@
 import { defineStrings, useUi } from "../context.ts";
 import { Segments } from "../parts/segments.tsx";
+import { Meaning } from "./meaning.tsx";
 
 const useStrings = defineStrings(
   {
@@ -51,6 +52,7 @@ export function General() {
           onChange={(theme) => ui.setTheme(theme)}
         />
       </section>
+      <Meaning />
       <section class="section">
         <h2>{s.keyboard}</h2>
         <dl class="facts">

@@ -9,6 +9,8 @@ export interface PendingApproval {
 /** Requests that wait for the user, oldest first. */
 export class Approvals {
   readonly pending = signal<PendingApproval[]>([]);
+  /** What has been allowed since the page opened, once or always. */
+  readonly allowed = signal<ApprovalRequest[]>([]);
 
   readonly ask: Approve = (request) =>
     new Promise((resolve) => {
@@ -16,6 +18,7 @@ export class Approvals {
         request,
         answer: (approval) => {
           this.pending.value = this.pending.value.filter((other) => other !== entry);
+          if (approval !== "deny") this.allowed.value = [...this.allowed.value, request];
           resolve(approval);
         },
       };

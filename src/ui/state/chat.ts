@@ -1,20 +1,25 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { AgentEvent, Conversation, FileInfo } from "../../index.ts";
+import type { AgentEvent, Conversation, FileInfo, SendOptions } from "../../index.ts";
 import { saveFile } from "../transfer/save-file.ts";
+import { type Folder, freeName } from "./folder.ts";
 import type { Notices } from "./notices.ts";
-import { Transcript } from "./transcript.ts";
+import { type ToolPart, Transcript, type Turn } from "./transcript.ts";
+import type { Undone } from "./undone.ts";
 
 /** Files by their path in the workspace. */
 export type Attachments = ReadonlyMap<string, File>;
 
+type Command = NonNullable<SendOptions["command"]>;
+
 interface ChatHost {
   notices: Notices;
+  undone: Undone;
   /** A turn began or ended, so the title or the order of conversations may have changed. */
   onActivity(): void;
 }
 
 /** One conversation on screen. Its turn goes on while another conversation is shown. */
-export class Chat {
+export class Chat implements Folder {
   readonly conversation: Conversation;
   readonly transcript = new Transcript();
   readonly draft = signal("");
@@ -25,6 +30,10 @@ export class Chat {
   readonly running = computed(() => this.#turn.value !== undefined);
   readonly empty = computed(() => this.transcript.turns.value.length === 0);
   readonly #host: ChatHost;
+  /** Counts the times that files may have changed. */
+  readonly #revision = signal(0);
+  readonly #changedAt = new Map<string, number>();
+  #allChangedAt = 0;
 
   private constructor(conversation: Conversation, host: ChatHost) {
     this.conversation = conversation;
@@ -33,9 +42,27 @@ export class Chat {
 
   static async open(conversation: Conversation, host: ChatHost): Promise<Chat> {
     const chat = new Chat(conversation, host);
-    const [events] = await Promise.all([conversation.events(), chat.#listFiles()]);
-    chat.transcript.add(events);
+    await chat.reload();
     return chat;
+  }
+
+  /** Shows what is stored, which another tab may have changed. */
+  async reload(): Promise<void> {
+    const before = this.transcript.turns.value;
+    const [events] = await Promise.all([this.conversation.events(), this.#listFiles()]);
+    if (!this.running.value && before === this.transcript.turns.value) this.transcript.replace(events);
+  }
+
+  has(path: string): boolean {
+    return this.sizes.value.has(path);
+  }
+
+  read(path: string): Promise<Uint8Array<ArrayBuffer>> {
+    return this.conversation.files.read(path);
+  }
+
+  version(path: string): string {
+    return this.#revision.value > 0 ? `${this.#allChangedAt} ${this.#changedAt.get(path)}` : "";
   }
 
   /** A file whose name is taken by another attachment gets a number, so that neither is lost. */
@@ -43,10 +70,11 @@ export class Chat {
     const all = new Map(this.attachments.value);
     for (const [path, file] of files) {
       const differs = (other?: File) =>
-        other && (other.size !== file.size || other.lastModified !== file.lastModified);
-      let name = path;
-      for (let n = 2; differs(all.get(name)); n++) name = path.replace(/(\.[^./]+)?$/, `-${n}$1`);
-      all.set(name, file);
+        Boolean(other && (other.size !== file.size || other.lastModified !== file.lastModified));
+      all.set(
+        freeName(path, (name) => differs(all.get(name))),
+        file,
+      );
     }
     this.attachments.value = all;
   }
@@ -64,12 +92,67 @@ export class Chat {
     const attachments = this.attachments.value;
     this.draft.value = "";
     this.attachments.value = new Map();
+    await this.#send(text, attachments);
+  }
+
+  /** Replaces the turn, and deletes those after it. Its attachments go along as they now are. */
+  resend(turn: Turn, text = turn.user?.text ?? ""): Promise<void> {
+    return this.#host.notices.guard(async () => {
+      const paths = (turn.user?.files ?? []).map(({ path }) => path).filter((path) => this.has(path));
+      const files = await Promise.all(
+        paths.map(async (path) => [path, new File([await this.read(path)], path)] as const),
+      );
+      // The number must be the one in the store, where another tab may have added or removed turns.
+      const asked = (await this.conversation.events()).filter((event) => event.type === "user");
+      const index = asked.findLastIndex(
+        ({ time, text }) => time === turn.user?.time && text === turn.user.text,
+      );
+      const at = this.transcript.turns.value.indexOf(turn);
+      if (this.running.value || at < 0) return;
+      await this.#send(text, new Map(files), undefined, async () => {
+        await this.conversation.rewind(index);
+        this.transcript.turns.value = this.transcript.turns.value.slice(0, at);
+      });
+    });
+  }
+
+  /** Runs a command as a turn of its own, with no model. */
+  async runCommand(
+    text: string,
+    { line, skill }: Command,
+    attachments: Attachments = new Map(),
+  ): Promise<void> {
+    if (!this.running.value) await this.#send(text, attachments, { line, skill });
+  }
+
+  async #send(
+    text: string,
+    attachments: Attachments,
+    command?: Command,
+    before?: () => Promise<void>,
+  ): Promise<void> {
     const files = Object.fromEntries(attachments);
-    const before = this.transcript.turns.value.length;
-    await this.#run((signal) => this.conversation.send(text.trim(), { files, signal }), false);
-    const accepted = this.transcript.turns.value[before]?.user;
-    if (!accepted) this.draft.value = [text, this.draft.value].filter(Boolean).join("\n");
+    const { conversation } = this;
+    const known = new Set(this.transcript.turns.value);
+    await this.#run(async function* (signal) {
+      await before?.();
+      yield* conversation.send(text.trim(), { files, signal, command });
+    }, false);
+    const accepted = this.transcript.turns.value.find((turn) => !known.has(turn))?.user;
+    if (!accepted && !command) this.draft.value = [text, this.draft.value].filter(Boolean).join("\n");
     if (!accepted?.files.length) this.attach(attachments);
+  }
+
+  isUndone({ result }: ToolPart): boolean {
+    return this.#host.undone.has(result.value?.changeId ?? "");
+  }
+
+  /** Takes back the call's changes to the files, or makes them again. */
+  toggleChange({ result }: ToolPart): Promise<void> {
+    return this.#host.notices.guard(async () => {
+      await this.#host.undone.toggle(result.value?.changeId ?? "", (id) => this.conversation.undo(id));
+      await this.#listFiles();
+    });
   }
 
   async resume(): Promise<void> {
@@ -83,7 +166,7 @@ export class Chat {
   }
 
   download(path: string): Promise<void> {
-    return this.#host.notices.guard(async () => saveFile(path, await this.conversation.files.read(path)));
+    return this.#host.notices.guard(async () => saveFile(path, await this.read(path)));
   }
 
   removeFile(path: string): Promise<void> {
@@ -93,8 +176,16 @@ export class Chat {
     });
   }
 
-  async #listFiles(): Promise<void> {
-    this.files.value = await this.conversation.files.list();
+  /** Without `changed`, any file may have. */
+  async #listFiles(changed?: string[]): Promise<void> {
+    const files = await this.conversation.files.list();
+    const revision = this.#revision.value + 1;
+    for (const path of changed ?? []) this.#changedAt.set(path, revision);
+    if (!changed) this.#allChangedAt = revision;
+    batch(() => {
+      this.files.value = files;
+      this.#revision.value = revision;
+    });
   }
 
   /** Until the message is `logged` there is no turn on screen to show an error in. */
@@ -116,8 +207,8 @@ export class Chat {
         if (event.type !== "text" && event.type !== "reasoning") flush();
         else if (waiting.length === 1) requestAnimationFrame(flush);
         if (event.type === "user") onActivity();
-        if (event.type === "user" || event.type === "tool-result")
-          void notices.guard(() => this.#listFiles());
+        if (event.type === "user" && event.files.length > 0) void notices.guard(() => this.#listFiles([]));
+        if (event.type === "tool-result") void notices.guard(() => this.#listFiles(event.changed ?? []));
       }
     });
     batch(() => {

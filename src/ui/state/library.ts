@@ -1,5 +1,5 @@
-import { type Signal, signal } from "@preact/signals";
-import type { Agent, InstallOptions, InstallResult, Skill, SkillSource } from "../../index.ts";
+import { computed, type Signal, signal } from "@preact/signals";
+import type { Agent, InstallOptions, InstallResult, Skill, SkillSource, SkillUpdate } from "../../index.ts";
 import type { Notices } from "./notices.ts";
 
 type Progress = Parameters<NonNullable<InstallOptions["onProgress"]>>[0];
@@ -10,6 +10,11 @@ export interface Installing {
   cancel(): void;
 }
 
+export interface Review {
+  update: SkillUpdate;
+  answer(accept: boolean): void;
+}
+
 export interface Report extends InstallResult {
   name: string;
 }
@@ -18,7 +23,13 @@ export interface Report extends InstallResult {
 export class Library {
   /** The user's own come first. */
   readonly skills = signal<Skill[]>([]);
+  /** Those that `/name` can load. */
+  readonly usable = computed(() =>
+    this.skills.value.filter((skill) => skill.userInvocable && !skill.disabled),
+  );
   readonly installing = signal<Installing[]>([]);
+  /** Updates that wait for the user. */
+  readonly reviews = signal<Review[]>([]);
   readonly reports = signal<Report[]>([]);
   readonly #agent: Agent;
   readonly #unsubscribe: () => void;
@@ -37,17 +48,22 @@ export class Library {
     this.report({ name: "", installed: [], diagnostics: [...agent.diagnostics] });
   }
 
-  /** Resolves to undefined if the user cancels. */
+  /** Resolves to undefined if the user cancels, or keeps the installed version. */
   async install(name: string, source: SkillSource): Promise<Report | undefined> {
     const controller = new AbortController();
     const job: Installing = { name, progress: signal(), cancel: () => controller.abort() };
     this.installing.value = [...this.installing.value, job];
+    let declined = false;
     try {
       const result = await this.#agent.skills.install(source, {
         signal: controller.signal,
         onProgress: (progress) => (job.progress.value = progress),
+        review: async (update) => {
+          declined = !(await this.#review(update));
+          return !declined;
+        },
       });
-      return { name, ...result };
+      return declined && result.installed.length === 0 ? undefined : { name, ...result };
     } catch (error) {
       if (!controller.signal.aborted) throw error;
     } finally {
@@ -55,7 +71,18 @@ export class Library {
     }
   }
 
+  #review(update: SkillUpdate): Promise<boolean> {
+    return new Promise((resolve) => {
+      const answer = (accept: boolean) => {
+        this.reviews.value = this.reviews.value.filter((other) => other.update !== update);
+        resolve(accept);
+      };
+      this.reviews.value = [...this.reviews.value, { update, answer }];
+    });
+  }
+
   dispose(): void {
+    for (const review of this.reviews.value) review.answer(false);
     this.#unsubscribe();
     for (const job of this.installing.value) job.cancel();
   }

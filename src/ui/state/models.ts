@@ -1,8 +1,12 @@
 import { signal } from "@preact/signals";
 import {
   type Agent,
+  deleteLocalModel,
+  downloadState,
+  ggufModels,
   type LoadProgress,
   type LocalModel,
+  type LocalModelConfig,
   type LocalModels,
   localModels,
   messageOf,
@@ -27,6 +31,35 @@ export function endpointOf({ preset, baseURL }: Pick<RemoteChoice, "preset" | "b
   return `${preset} ${baseURL.trim().replace(/\/+$/, "")}`;
 }
 
+/** A file on the user's disk, which is read in place and never stored. */
+export function isFile({ config }: LocalModel): boolean {
+  return config.provider === "gguf" && config.source instanceof Blob;
+}
+
+/** WebLLM's models come first. `reason` says why there are none of those. */
+async function usualModels(): Promise<LocalModels> {
+  const [{ models, reason }, gguf] = await Promise.all([localModels(), ggufModels()]);
+  return {
+    reason,
+    models: [
+      ...models,
+      ...gguf.map((model) => ({ ...model, recommended: model.recommended && models.length === 0 })),
+    ],
+  };
+}
+
+/** `source` is a GGUF file, its URL or a WebLLM id. */
+async function describe(source: string | File): Promise<LocalModel> {
+  const isId = typeof source === "string" && !/^https?:/i.test(source);
+  const config: LocalModelConfig = isId
+    ? { provider: "webllm", model: source }
+    : { provider: "gguf", source };
+  const { cached, downloadBytes = 0 } = await downloadState(config);
+  const id = typeof source !== "string" ? `file:${source.name}` : isId ? source : new URL(source).href;
+  const label = id.replace(/[?#].*/, "").replace(/.*[/:]|\.gguf$/gi, "");
+  return { id, label, config, cached, downloadBytes, hint: "", memoryBytes: 0, recommended: false };
+}
+
 /** Which model answers. The agent is never given a local model that would download without a click. */
 export class Models {
   readonly local = signal<LocalModels | undefined>();
@@ -34,15 +67,23 @@ export class Models {
   readonly active = signal<ModelChoice | undefined>();
   readonly loading = signal<Loading | undefined>();
   readonly loadError = signal<string | undefined>();
+  /** The host has chosen which local models there are. */
+  readonly isFixed: boolean;
+  /** Those that the user named or opened. */
+  #added: LocalModel[] = [];
+  /** Whether skills are ranked by meaning too. */
+  readonly embeds = signal(false);
   readonly #keys = new Map<string, string>();
   readonly #agent: Agent;
   readonly #settings: Settings;
   readonly #list: () => Promise<LocalModels>;
 
-  constructor(agent: Agent, settings: Settings, list: () => Promise<LocalModels> = localModels) {
-    this.#list = list;
+  constructor(agent: Agent, settings: Settings, list?: () => Promise<LocalModels>) {
+    this.#list = list ?? usualModels;
+    this.isFixed = list !== undefined;
     this.#agent = agent;
     this.#settings = settings;
+    this.embeds.value = Boolean(settings.get("embeddings"));
     const { saved } = this;
     if (saved && "preset" in saved && (saved.apiKey || !saved.keyed)) this.#activate(saved);
   }
@@ -72,10 +113,44 @@ export class Models {
   }
 
   async discover(): Promise<void> {
-    this.local.value = await this.#list().catch((error) => ({ models: [], reason: messageOf(error) }));
+    const { models, reason }: LocalModels = await this.#list().catch((error) => ({
+      models: [],
+      reason: messageOf(error),
+    }));
+    const isListed = (id: string) => models.some((model) => model.id === id);
+    const last = this.saved;
+    // No list knows a WebLLM id of the user's own.
+    if (last && "local" in last && last.ownId && !this.isFixed && this.#added.length === 0)
+      this.#added = await describe(last.local).then(
+        (model) => [model],
+        () => [],
+      );
+    this.local.value = { reason, models: [...models, ...this.#added.filter(({ id }) => !isListed(id))] };
     const { saved, suggested } = this;
     if (this.active.value || this.loading.value || (saved && "preset" in saved) || !suggested?.cached) return;
     this.#activate({ local: suggested.id });
+  }
+
+  /** Lists a model, and finds its size. Nothing is downloaded. */
+  async add(source: string | File): Promise<LocalModel> {
+    const model = await describe(source);
+    this.#added = [...this.#added.filter(({ id }) => id !== model.id), model];
+    await this.discover();
+    return model;
+  }
+
+  /** Deletes its files. It is no longer the agent's, which would download it again unasked. */
+  async remove({ id, config }: LocalModel): Promise<void> {
+    const active = this.active.value;
+    if (active && "local" in active && active.local === id) this.#activate(undefined);
+    await deleteLocalModel(config);
+    this.#setCached(id, false);
+    this.loadError.value = undefined;
+    await this.discover();
+  }
+
+  #setCached(id: string, cached: boolean): void {
+    this.#added = this.#added.map((model) => (model.id === id ? { ...model, cached } : model));
   }
 
   keyFor(endpoint: string): string {
@@ -128,7 +203,9 @@ export class Models {
       cancel();
       return false;
     }
-    this.active.value = { local: model.id };
+    this.#setCached(model.id, true);
+    const ownId = model.config.provider === "webllm" && this.#added.some(({ id }) => id === model.id);
+    this.active.value = { local: model.id, ...(ownId && { ownId }) };
     this.#settings.set("model", this.active.value);
     this.loading.value = undefined;
     void this.discover();

@@ -1,3 +1,4 @@
+import type { SandboxSettings } from "../../index.ts";
 import type { Language } from "../strings/index.ts";
 
 export type Theme = "auto" | "light" | "dark";
@@ -13,12 +14,22 @@ export interface RemoteChoice {
   keyed?: boolean;
 }
 
-export type ModelChoice = RemoteChoice | { local: string };
+export type ModelChoice = RemoteChoice | { local: string; ownId?: boolean };
+
+export type NetworkSettings = Partial<Record<Exclude<keyof SandboxSettings, "frame">, string>>;
 
 export interface SettingValues {
   language: Language;
   theme: Theme;
   model: ModelChoice;
+  undone: Record<string, { undone: boolean; next: string }>;
+  /** By a skill's id: only those that the user ticked "remember" for. */
+  secrets: Record<string, Record<string, string>>;
+  /** The URL of the embedding model, for the host to give to `createAgent`. */
+  embeddings: string;
+  network: NetworkSettings;
+  /** The browser has been asked once to keep the data. */
+  askedToPersist: boolean;
 }
 
 /** Where the host keeps preferences. Neither call throws. */

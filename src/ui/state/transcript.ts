@@ -3,6 +3,7 @@ import type {
   AgentEvent,
   DoneEvent,
   ErrorEvent,
+  ModelCallEvent,
   ProgressEvent,
   RetryEvent,
   SkillEvent,
@@ -10,6 +11,7 @@ import type {
   ToolResultEvent,
   UserEvent,
 } from "../../index.ts";
+import { linkTarget } from "../markdown/links.ts";
 
 export interface TextPart {
   type: "text" | "reasoning";
@@ -32,6 +34,11 @@ export class Turn {
   readonly waiting = signal<RetryEvent | ProgressEvent | undefined>();
   readonly error = signal<ErrorEvent | undefined>();
   readonly done = signal<DoneEvent | undefined>();
+  /** All but its text, for the trace. */
+  readonly steps = signal<AgentEvent[]>([]);
+  /** The text that each model call gave. */
+  readonly replies = new Map<ModelCallEvent, string>();
+  #reply = "";
 
   constructor(user?: UserEvent) {
     this.user = user;
@@ -52,6 +59,16 @@ export class Turn {
     return this.parts.value.flatMap((part) => (part.type === "text" ? part.text.value : [])).join("\n\n");
   }
 
+  /** Whether the answer shows this file as an image. */
+  embeds(path: string): boolean {
+    return [...this.answer.matchAll(/!\[[^[\]]*\]\(<?([^()<>]+?)>?(?: "[^"]*")?\)/g)].some(
+      ([, href = ""]) => {
+        const target = linkTarget(href);
+        return target?.kind === "file" && target.path === path;
+      },
+    );
+  }
+
   /** A new try replaces the ending of the last one. */
   reopen(): void {
     this.done.value = undefined;
@@ -61,14 +78,21 @@ export class Turn {
   add(event: Exclude<AgentEvent, UserEvent>): void {
     if (this.done.value) this.reopen();
     this.waiting.value = event.type === "retry" || event.type === "progress" ? event : undefined;
+    if (!["text", "reasoning", "progress"].includes(event.type))
+      this.steps.value = [...this.steps.value, event];
     switch (event.type) {
       case "text":
       case "reasoning": {
         const last = this.parts.value.at(-1);
+        this.#reply += event.text;
         if (last?.type === event.type) last.text.value += event.text;
         else if (event.text) this.#append({ type: event.type, text: signal(event.text) });
         break;
       }
+      case "model-call":
+        this.replies.set(event, this.#reply);
+        this.#reply = "";
+        break;
       case "skill":
         this.#append(event);
         break;
@@ -96,6 +120,25 @@ export class Turn {
 /** The event log, folded for display. A text delta changes one signal, so only its own block is redrawn. */
 export class Transcript {
   readonly turns = signal<Turn[]>([]);
+
+  /** Follows a log that was changed elsewhere. Turns that cannot have changed stay as they are on screen. */
+  replace(events: AgentEvent[]): void {
+    const turns = this.turns.value;
+    const starts = events.flatMap((event, at) => (event.type === "user" ? [{ at, time: event.time }] : []));
+    const settled = (n: number) => turns[n]?.done.value && turns[n].done.value.reason !== "interrupted";
+    let kept = 0;
+    while (
+      starts[kept + 1] &&
+      turns[kept + 1] &&
+      settled(kept) &&
+      starts[kept]?.time === turns[kept]?.user?.time
+    )
+      kept++;
+    batch(() => {
+      this.turns.value = turns.slice(0, kept);
+      this.add(events.slice(kept > 0 ? starts[kept]?.at : 0));
+    });
+  }
 
   add(events: Iterable<AgentEvent>): void {
     batch(() => {

@@ -1,14 +1,37 @@
 import { type Signal, signal } from "@preact/signals";
-import type { Agent, Conversation, ConversationInfo, LocalModels } from "../../index.ts";
+import type {
+  Agent,
+  Conversation,
+  ConversationInfo,
+  LocalModel,
+  LocalModels,
+  SandboxSettings,
+} from "../../index.ts";
 import type { RenderedMarkdown } from "../markdown/render.tsx";
 import type { Page } from "../pages/table.ts";
+import { nextTask } from "../parts/next-task.ts";
 import { type Language, languageOf, STRINGS, type Strings } from "../strings/index.ts";
 import type { Approvals } from "./approvals.ts";
 import { Chat } from "./chat.ts";
+import type { Folder, Place } from "./folder.ts";
 import { Library } from "./library.ts";
 import { Models } from "./models.ts";
 import { Notices } from "./notices.ts";
-import type { Settings, Theme } from "./settings.ts";
+import { Outlets } from "./outlets.ts";
+import { Secrets } from "./secrets.ts";
+import type { NetworkSettings, Settings, Theme } from "./settings.ts";
+import type { Turn } from "./transcript.ts";
+import { Undone } from "./undone.ts";
+
+/** A command that shows what a bundled skill does, with no model. */
+export interface Sample {
+  skill: string;
+  line: string;
+  /** What it does, as a user would ask for it. */
+  request: Record<Language, string>;
+}
+
+const ELSEWHERE_MS = 250;
 
 export interface UiOptions {
   agent: Agent;
@@ -19,6 +42,9 @@ export interface UiOptions {
   pages: readonly Page[];
   /** The local models to offer, in place of the usual list. */
   localModels?: () => Promise<LocalModels>;
+  /** What the agent was created with, which the user's mirrors and relay override. */
+  sandbox?: SandboxSettings;
+  samples?: readonly Sample[];
   /** Why nothing is being saved, if the agent fell back to memory. */
   storageError?: { code: string; message: string };
 }
@@ -31,6 +57,9 @@ export class Ui {
   readonly notices = new Notices();
   readonly library: Library;
   readonly models: Models;
+  readonly outlets: Outlets;
+  readonly secrets: Secrets;
+  readonly samples: readonly Sample[];
   readonly language: Signal<Language>;
   readonly theme: Signal<Theme>;
   readonly conversations = signal<ConversationInfo[]>([]);
@@ -45,14 +74,33 @@ export class Ui {
   readonly columnOpen = signal(true);
   readonly drawerOpen = signal(false);
   readonly sidebarOpen = signal(false);
-  readonly pickerOpen = signal(false);
+  /** The model picker, and the side that it opens on. */
+  readonly picker = signal<"any" | "onDevice" | "remote" | undefined>();
+  readonly previewed = signal<Place | undefined>();
+  /** The id of the skill whose details are open. */
+  readonly inspected = signal<string | undefined>();
+  /** The turn that the trace shows, if not the latest. */
+  readonly traced = signal<Turn | undefined>();
   /** Counts requests to put the caret in the composer. */
   readonly focusRequests = signal(0);
   readonly settings: Settings;
   readonly #pages: readonly Page[];
+  readonly #sandbox: SandboxSettings;
+  readonly #undone: Undone;
+  readonly #stale = new Set<Chat>();
+  readonly #life = new AbortController();
   #wanted: Promise<Conversation> | undefined;
 
-  private constructor({ agent, approvals, settings, pages, localModels, storageError }: UiOptions) {
+  private constructor({
+    agent,
+    approvals,
+    settings,
+    pages,
+    samples = [],
+    sandbox = {},
+    localModels,
+    storageError,
+  }: UiOptions) {
     this.agent = agent;
     this.approvals = approvals;
     this.storageError = storageError;
@@ -62,11 +110,20 @@ export class Ui {
     this.theme = signal(settings.get("theme") ?? "auto");
     this.library = new Library(agent, this.notices);
     this.models = new Models(agent, settings, localModels);
+    this.outlets = new Outlets(agent, approvals, this.models);
+    this.secrets = new Secrets(agent, this.library, settings);
+    this.#undone = new Undone(settings);
+    this.samples = samples;
+    this.#sandbox = sandbox;
+    this.outlets.relay.value = sandbox.relay;
+    const network = settings.get("network");
+    if (network) this.setNetwork(network);
   }
 
   static async start(options: UiOptions): Promise<Ui> {
     const ui = new Ui(options);
-    await ui.#show(Promise.resolve(options.agent.conversations.current));
+    await Promise.all([ui.#show(Promise.resolve(options.agent.conversations.current)), ui.#listGrants()]);
+    ui.#followOtherTabs();
     void ui.models.discover();
     return ui;
   }
@@ -91,6 +148,7 @@ export class Ui {
     const inPanel = page?.place === "panel";
     this.page.value = inPanel ? undefined : page;
     this.sidebarOpen.value = false;
+    this.inspected.value = undefined;
     this.drawerOpen.value = inPanel;
     if (!inPanel) return;
     this.tab.value = id;
@@ -108,6 +166,8 @@ export class Ui {
     this.approvals.denyAll();
     this.models.loading.value?.cancel();
     this.library.dispose();
+    this.secrets.dispose();
+    this.#life.abort();
   }
 
   setLanguage(language: Language): void {
@@ -120,13 +180,44 @@ export class Ui {
     this.settings.set("theme", theme);
   }
 
-  /** Sends the draft, or retries the last turn. With no model it opens the picker, and the draft waits. */
-  async run(action: "send" | "resume"): Promise<void> {
-    const chat = this.chat.value;
-    if (this.models.loading.value) return;
+  /** An empty field means the host's setting. */
+  setNetwork(network: NetworkSettings): void {
+    const given = Object.entries(network).map(([name, url]) => [
+      name,
+      url || this.#sandbox[name as keyof NetworkSettings],
+    ]);
+    const sandbox: SandboxSettings = Object.fromEntries(given);
+    this.agent.configure({ sandbox });
+    this.settings.set("network", network);
+    this.outlets.relay.value = sandbox.relay;
+  }
+
+  /** After a failure the picker is open, with the reason. */
+  async useLocalModel(model: LocalModel): Promise<boolean> {
+    const ready = await this.models.useLocal(model);
+    if (this.models.loadError.value) this.picker.value = "onDevice";
+    if (ready) this.keepStorage();
+    return ready;
+  }
+
+  /** Asks the browser, once there is something to lose, not to evict it. Firefox shows a prompt, so only once. */
+  keepStorage(): void {
+    if (this.storageError || this.settings.get("askedToPersist")) return;
+    this.settings.set("askedToPersist", true);
+    void this.notices.guard(() => this.agent.storage.persist());
+  }
+
+  preview(folder: Folder, path: string): void {
+    this.previewed.value = { folder, path };
+  }
+
+  /** Starts a turn, and says whether it did. With no model it opens the picker instead. */
+  withModel(start: (chat: Chat) => Promise<void>): boolean {
+    if (this.models.loading.value) return false;
     void this.#loadMarkdown();
-    if (this.models.active.value) await chat[action]();
-    else this.pickerOpen.value = true;
+    if (this.models.active.value) void start(this.chat.value);
+    else this.picker.value = "any";
+    return Boolean(this.models.active.value);
   }
 
   /** Starts the draft with `/name`, in place of any other skill's. */
@@ -154,12 +245,18 @@ export class Ui {
     return this.notices.guard(() => this.#show(this.agent.conversations.open(id)));
   }
 
-  renameChat(id: string, title: string): Promise<void> {
+  importChat(file: Blob): Promise<void> {
+    this.showChat();
+    return this.notices.guard(() => this.#show(this.agent.conversations.import(file)));
+  }
+
+  /** Uses a conversation that need not be the one on screen. */
+  withConversation(id: string, use: (conversation: Conversation) => Promise<unknown>): Promise<void> {
     return this.notices.guard(async () => {
       const { conversations } = this.agent;
-      const shown = this.chat.value.conversation.id;
-      await (await conversations.open(id)).rename(title);
-      await this.#show(conversations.open(shown));
+      await use(await conversations.open(id)).finally(() =>
+        this.#show(conversations.open(this.chat.value.conversation.id)),
+      );
     });
   }
 
@@ -175,9 +272,10 @@ export class Ui {
   async #show(wanted: Promise<Conversation>): Promise<void> {
     this.#wanted = wanted;
     const conversation = await wanted;
-    const host = { notices: this.notices, onActivity: () => this.#onActivity() };
+    const host = { notices: this.notices, undone: this.#undone, onActivity: () => this.#onActivity() };
     const opened = this.chats.value.get(conversation.id) ?? (await Chat.open(conversation, host));
-    if (!opened.empty.value) await this.#loadMarkdown();
+    if (this.#stale.delete(opened)) await opened.reload();
+    if (!opened.empty.value) await this.#loadMarkdown().then(nextTask);
     // A later click wins over a slower, earlier one.
     if (this.#wanted !== wanted) return;
     this.chats.value = new Map(this.chats.value).set(conversation.id, opened);
@@ -188,6 +286,44 @@ export class Ui {
   #onActivity(): void {
     if (!this.busy) this.approvals.denyAll();
     void this.#listConversations();
+    void this.#listGrants();
+    if (!this.chat.value.empty.value) this.keepStorage();
+  }
+
+  #listGrants(): Promise<void> {
+    return this.notices.guard(() => this.outlets.refresh());
+  }
+
+  #followOtherTabs(): void {
+    const { signal } = this.#life;
+    let due = false;
+    const catchUp = async () => {
+      due = false;
+      if (signal.aborted) return;
+      await Promise.all([this.#listConversations(), this.#listGrants()]);
+      const shown = this.chat.value;
+      const listed = new Set(this.conversations.value.map(({ id }) => id));
+      for (const chat of this.chats.value.values()) if (chat !== shown) this.#stale.add(chat);
+      this.chats.value = new Map(
+        [...this.chats.value].filter(([id, chat]) => listed.has(id) || chat.running.value),
+      );
+      if (shown.running.value) return;
+      if (listed.has(shown.conversation.id)) {
+        await shown.reload();
+        if (!shown.empty.value) await this.#loadMarkdown();
+        return;
+      }
+      this.notices.show({ tone: "error", text: this.t.deletedElsewhere });
+      await this.#show(this.agent.conversations.create());
+      this.chat.value.draft.value = shown.draft.value;
+      this.chat.value.attach(shown.attachments.value);
+    };
+    const stop = this.agent.conversations.onChangeElsewhere(() => {
+      if (!due) setTimeout(() => this.notices.guard(catchUp), ELSEWHERE_MS);
+      due = true;
+    });
+    signal.addEventListener("abort", stop);
+    addEventListener("focus", () => this.#listGrants(), { signal });
   }
 
   #listConversations(): Promise<void> {

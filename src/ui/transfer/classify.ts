@@ -5,7 +5,7 @@ export interface Item {
   name: string;
   files: PathFile[];
   /** An `archive` is a skill if it holds one, and otherwise an attachment. */
-  kind: "skill" | "archive" | "attachment";
+  kind: "skill" | "archive" | "model" | "attachment";
 }
 
 const SKILL_MD = /(^|\/)skill\.md$/i;
@@ -37,5 +37,6 @@ export function classify(files: PathFile[]): Item[] {
 function kindOf(group: Pick<Item, "name" | "files">): Item["kind"] {
   if (isFolder(group)) return group.files.some(([path]) => SKILL_MD.test(path)) ? "skill" : "attachment";
   if (SKILL_FILE.test(group.name)) return "skill";
+  if (/\.gguf$/i.test(group.name)) return "model";
   return ARCHIVE.test(group.name) ? "archive" : "attachment";
 }

@@ -5,7 +5,7 @@ export type PathFile = readonly [path: string, file: File];
 
 const CLUTTER = /(^|\/)(\.git|__MACOSX|__pycache__|\.DS_Store|Thumbs\.db)(\/|$)/;
 
-export function withPaths(files: Iterable<File>): PathFile[] {
+function withPaths(files: Iterable<File>): PathFile[] {
   return [...files]
     .map((file): PathFile => [file.webkitRelativePath || file.name, file])
     .filter(([path]) => !CLUTTER.test(path));

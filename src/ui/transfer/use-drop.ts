@@ -1,7 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { useUi } from "../context.ts";
-import { readDrop } from "./read-files.ts";
-import { receive } from "./receive.ts";
+import { receiveTransfer } from "./receive.ts";
 
 /** Handlers that make an element the drop target for files. Dragged text is left to the browser. */
 export function useDrop() {
@@ -19,11 +18,7 @@ export function useDrop() {
     onDragOver: forFiles((transfer) => (transfer.dropEffect = "copy")),
     onDrop: forFiles((transfer) => {
       depth.value = 0;
-      void ui.notices.guard(async () => {
-        const files = await readDrop(transfer);
-        if (files) await receive(ui, files);
-        else ui.notices.show({ tone: "error", text: ui.t.tooManyFiles });
-      });
+      receiveTransfer(ui, transfer);
     }),
   };
   return { dragging: depth.value > 0, handlers };

@@ -1,0 +1,38 @@
+import { defineStrings } from "../context.ts";
+
+export const useStrings = defineStrings(
+  {
+    view: "View",
+    modes: { preview: "Preview", source: "Source" },
+    download: "Download",
+    none: "This kind of file has no preview. Download it to open it.",
+    tooLarge: "This file is too large to preview. Download it to open it.",
+    empty: "This file is empty.",
+    badImage: "This image could not be decoded.",
+    cut: "Only the start is shown. Download the file for all of it.",
+    size: (rows: number, columns: number) => `Rows: ${rows}. Columns: ${columns}.`,
+    sealed: "This page is shown with no network.",
+    scriptsOff: "Its scripts are off: a script could find a way to send what the page holds.",
+    runScripts: "Run scripts",
+    stopScripts: "Stop scripts",
+    page: (n: number, of: number) => `Page ${n} of ${of}`,
+    locked: "This PDF needs a password. Download it to open it.",
+  },
+  {
+    view: "视图",
+    modes: { preview: "预览", source: "源码" },
+    download: "下载",
+    none: "这类文件无法预览，请下载后打开。",
+    tooLarge: "文件太大，无法预览，请下载后打开。",
+    empty: "这个文件是空的。",
+    badImage: "无法解码这张图片。",
+    cut: "这里只显示开头部分，完整内容请下载查看。",
+    size: (rows, columns) => `${rows} 行，${columns} 列。`,
+    sealed: "这个页面在无网络的环境中显示。",
+    scriptsOff: "脚本已停用：脚本有可能设法把页面内容发送出去。",
+    runScripts: "运行脚本",
+    stopScripts: "停止脚本",
+    page: (n, of) => `第 ${n} 页，共 ${of} 页`,
+    locked: "这个 PDF 需要密码，请下载后打开。",
+  },
+);

@@ -11,17 +11,24 @@ const MB = 1024 * 1024;
 const TINY = tinyGguf();
 
 /** Loads a model and has it write; a list of numbers is a dropped file. */
-function check(page: Page, source: string | number[]) {
-  return page.evaluate(async (source) => {
-    const file = typeof source === "string" ? source : new File([Uint8Array.from(source)], "dropped.gguf");
-    const agent = await skilltab.createAgent({ model: { provider: "gguf", source: file, temperature: 0 } });
-    const loaded: number[] = [];
-    const outcome = await agent
-      .checkModel({ onProgress: ({ loadedBytes }) => loadedBytes !== undefined && loaded.push(loadedBytes) })
-      .catch(({ code, message }) => ({ code, message }));
-    await agent.dispose();
-    return { ...outcome, loaded };
-  }, source);
+function check(page: Page, source: string | number[], contextTokens?: number) {
+  return page.evaluate(
+    async ({ source, contextTokens }) => {
+      const file = typeof source === "string" ? source : new File([Uint8Array.from(source)], "dropped.gguf");
+      const agent = await skilltab.createAgent({
+        model: { provider: "gguf", source: file, temperature: 0, contextTokens },
+      });
+      const loaded: number[] = [];
+      const outcome = await agent
+        .checkModel({
+          onProgress: ({ loadedBytes }) => loadedBytes !== undefined && loaded.push(loadedBytes),
+        })
+        .catch(({ code, message }) => ({ code, message }));
+      await agent.dispose();
+      return { ...outcome, loaded };
+    },
+    { source, contextTokens },
+  );
 }
 
 const WORKED = { text: expect.stringMatching(/.{10}/), tokensPerSecond: expect.any(Number) };
@@ -175,4 +182,8 @@ test("a stopped reply frees the engine, and the next turn reuses the cached prom
   expect(next.map(({ type }) => type)).not.toContain("progress");
   const usage = next.find((event) => event.type === "model-call")?.usage;
   expect(usage?.cachedInputTokens).toBeGreaterThan(usage?.prefilledTokens ?? Infinity);
+});
+
+test("a prompt past the window is an overflow, not a crash", async ({ library }) => {
+  expect(await check(library, [...TINY], 256)).toMatchObject({ code: "model-context-overflow" });
 });

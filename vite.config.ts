@@ -1,8 +1,9 @@
 import { defineConfig, type Plugin } from "vite";
+import { cli } from "./build/cli.ts";
+import { serviceWorker } from "./build/pwa.ts";
 import { sandboxAssets } from "./build/sandbox/assets.ts";
-import { shippedNpmPackages } from "./build/sandbox/node-packages.ts";
 import { skillsIndex } from "./build/skills-index.ts";
-import { shippedWheels } from "./build/wheels.ts";
+import { shippedPackages } from "./build/wheels.ts";
 
 /** We give gray-matter our own YAML engine; its built-in ones bring `eval` and a second parser. */
 const grayMatterWithoutEngines: Plugin = {
@@ -12,8 +13,18 @@ const grayMatterWithoutEngines: Plugin = {
 
 export default defineConfig({
   base: "./",
-  plugins: [sandboxAssets(), shippedWheels(), shippedNpmPackages(), skillsIndex(), grayMatterWithoutEngines],
-  worker: { format: "es", plugins: () => [grayMatterWithoutEngines] },
+  plugins: [
+    sandboxAssets(),
+    shippedPackages(),
+    skillsIndex(),
+    grayMatterWithoutEngines,
+    cli([grayMatterWithoutEngines]),
+    serviceWorker(),
+  ],
+  worker: { format: "es",
+    // A bundler of the built library copies a worker's file, but not what that imports.
+    rolldownOptions: { output: { codeSplitting: false } },
+ plugins: () => [grayMatterWithoutEngines] },
   server: { host: "127.0.0.1" },
   preview: { host: "127.0.0.1" },
   build: {
@@ -24,10 +35,10 @@ export default defineConfig({
     modulePreload: false,
     chunkSizeWarningLimit: 8000,
     rolldownOptions: {
-      input: { index: "index.html", skilltab: "src/index.ts" },
+      input: { index: "index.html", skilltab: "src/index.ts", widget: "src/widget/index.ts" },
       preserveEntrySignatures: "exports-only",
       output: {
-        entryFileNames: ({ name }) => (name === "skilltab" ? "skilltab.js" : "assets/[name]-[hash].js"),
+        entryFileNames: ({ name }) => (name === "index" ? "assets/[name]-[hash].js" : "[name].js"),
       },
     },
   },

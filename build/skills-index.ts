@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync, type Stats } from "node:fs";
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
 import type { Plugin, ResolvedConfig } from "vite";
@@ -12,35 +12,53 @@ import { readPack } from "../src/skills/read-pack.ts";
 const FOLDER = "skills";
 const INDEX = "index.json";
 
-/** A static host serves a link as the file behind it, so links are indexed as copies. */
-async function listFolder(root: string, limits: Limits): Promise<Items> {
-  const listing = new Listing(limits);
-  const walk = async (folder: string, above: string[]) => {
-    const real = await realpath(join(root, folder));
-    if (above.includes(real))
-      throw new Refusal("unsafe-link", `${folder} links to a folder above it.`, folder);
-    for (const child of await readdir(real)) {
+export interface FolderFile {
+  /** From the folder, with forward slashes. */
+  name: string;
+  real: string;
+  info: Stats;
+}
+
+/** A static host serves a link as the file behind it, so links are followed. */
+export function walkFolder(
+  root: string,
+  isWanted: (name: string, real: string) => boolean,
+): AsyncGenerator<FolderFile> {
+  async function* walk(folder: string, above: string[]): AsyncGenerator<FolderFile> {
+    for (const child of await readdir(join(root, folder))) {
       const name = folder ? `${folder}/${child}` : child;
-      const file = join(real, child);
-      if (name === INDEX || isClutter(name) || !existsSync(file)) continue;
-      const info = await stat(file);
-      if (info.isDirectory()) await walk(name, [...above, real]);
-      else if (info.isFile() && listing.admit(name, info.size)) {
-        const bytes = new Uint8Array(await readFile(file));
-        listing.add(name, { kind: "file", bytes, executable: (info.mode & 0o111) !== 0 });
-      }
+      if (isClutter(name) || !existsSync(join(root, name))) continue;
+      const real = await realpath(join(root, name));
+      if (!isWanted(name, real)) continue;
+      if (above.includes(real)) throw new Refusal("unsafe-link", `${name} links to a folder above it.`, name);
+      const info = await stat(real);
+      if (info.isDirectory()) yield* walk(name, [...above, real]);
+      else if (info.isFile()) yield { name, real, info };
     }
-  };
-  if (existsSync(root)) await walk("", []);
+  }
+  return walk("", [realpathSync.native(root)]);
+}
+
+export async function listFolderFiles(
+  files: AsyncIterable<FolderFile> | FolderFile[],
+  limits: Limits,
+): Promise<Items> {
+  const listing = new Listing(limits);
+  for await (const { name, real, info } of files) {
+    if (!listing.admit(name, info.size)) continue;
+    const bytes = new Uint8Array(await readFile(real));
+    listing.add(name, { kind: "file", bytes, executable: (info.mode & 0o111) !== 0 });
+  }
   return listing.items;
 }
 
 /** Describes a folder of skills so that a page can list them with one request. Bad content gives diagnostics. */
-export async function buildSkillsIndex(
-  folder: string,
-  limits: Limits = DEFAULT_LIMITS,
-): Promise<HostedIndex> {
-  const listing = listFolder(folder, limits);
+export function buildSkillsIndex(folder: string, limits: Limits = DEFAULT_LIMITS): Promise<HostedIndex> {
+  const files = existsSync(folder) ? walkFolder(folder, (name) => name !== INDEX) : [];
+  return indexListing(listFolderFiles(files, limits), limits);
+}
+
+export async function indexListing(listing: Promise<Items>, limits: Limits): Promise<HostedIndex> {
   const { content, diagnostics } = await readPack(listing, { kind: "file", key: FOLDER }, limits);
   const files = [...(content?.entries ?? [])].flatMap(([path, entry]) =>
     entry.kind === "file"

@@ -13,14 +13,7 @@ const sizeOf = (files: CachedFile[]) => files.reduce((sum, { size }) => sum + si
 
 /** What working offline takes. Of the engines, only the model's own counts. */
 export function rowsOf(files: CachedFile[], model: LocalModel | undefined): Row[] {
-  const parts: Part[] = [
-    "app",
-    "python",
-    "skills",
-    "packages",
-    "tools",
-    ...(model ? [model.config.provider] : []),
-  ];
+  const parts: Part[] = ["app", "python", "skills", "packages", ...(model ? [model.config.provider] : [])];
   const rows = parts.flatMap((name): Row[] => {
     const own = files.filter(({ part }) => part === name);
     const missingFiles = own.filter(({ cached }) => !cached);

@@ -1,7 +1,7 @@
 /** What the build, `skilltab pack`, the service worker and the app agree on. */
 
 /** The files that are cached, and shown, together. */
-export type Part = "app" | "python" | "skills" | "packages" | "webllm" | "gguf" | "tools";
+export type Part = "app" | "python" | "skills" | "packages" | "webllm" | "gguf";
 
 /** One version of a site. It is the first line of `sw.js`. */
 export interface Release {

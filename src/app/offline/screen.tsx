@@ -19,10 +19,9 @@ const useStrings = defineStrings(
     failed: "The app could not be saved. Check the connection and the free space.",
     names: {
       app: "The app",
-      python: "Python and the shell",
+      python: "Python, Node and the shell",
       skills: "This site's skills",
       packages: "This site's packages",
-      tools: "Large tools",
       webllm: "The WebGPU model engine",
       gguf: "The GGUF model engine",
       model: "Model",
@@ -47,10 +46,9 @@ const useStrings = defineStrings(
     failed: "无法保存应用。请检查网络连接和可用空间。",
     names: {
       app: "应用",
-      python: "Python 和 shell",
+      python: "Python、Node 和 shell",
       skills: "本站技能",
       packages: "本站软件包",
-      tools: "大型工具",
       webllm: "WebGPU 模型引擎",
       gguf: "GGUF 模型引擎",
       model: "模型",
@@ -102,7 +100,8 @@ function Checklist({ cache }: { cache: SiteCache }) {
   const missingBytes = sum((row) => row.missingBytes);
   const isComplete = rows.every((row) => row.isSaved);
   const fetchRest = async () => {
-    const { signal } = (running.value = new AbortController());
+    running.value = new AbortController();
+    const { signal } = running.value;
     problem.value = undefined;
     // Otherwise a browser that is short of space may drop it all.
     void Promise.allSettled([agent.storage.persist()]);

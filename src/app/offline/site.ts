@@ -10,6 +10,7 @@ export const siteSkills = { hosted: new URL("skills/", document.baseURI) };
 /** A packed site's list of packages stands in for Pyodide's too, whose files are on a CDN. */
 export const siteSandbox: AgentOptions["sandbox"] = site.packed && {
   pypiIndex: false,
+  npmRegistry: false,
   pyodideLockFile: "packages/index.json",
 };
 

@@ -71,7 +71,7 @@ export async function resolve(problem: Problem, resolving: Resolving): Promise<S
   let refusal: unknown;
   const { stdout } = await runCleanPython(workers, {
     module: "resolver",
-    input: { ...problem, catalogue: Object.fromEntries(catalogue) },
+    input: { ...problem, closed: index === false, catalogue: Object.fromEntries(catalogue) },
     packages: await wheels.load(closureOf(["packaging", "resolvelib"], catalogue) ?? [], access),
     signal: access.signal,
     answer: (question) =>

@@ -35,9 +35,13 @@ export interface PlanContext {
 const PLACEHOLDER =
   /(?<![\w$]|\bf['"])(?:\{\{?(?:base|skill)[-_]?(?:dir|path|root)\}\}?|<(?:path[-_]to[-_])?(?:this[-_])?skill(?:[-_ ]?(?:dir|directory|path|root|folder))?>)(?=\/)/gi;
 const PATH_LIKE = /[\w.@+~/-]*[./][\w.@+~/-]+/g;
-/** Options that make an interpreter run nothing but its script. */
-const HARMLESS_OPTION =
-  /^-(?:[uBEIOsqex]+|-quiet|-script|-no-project|-no-warnings|-experimental-strip-types)$/;
+/** Options that make a program run nothing but its script. Each has its own: `node -e` and `bash -s` take code. */
+const HARMLESS_OPTIONS = {
+  python: /^-[uBEIOsqx]+$/,
+  bash: /^-[eux]+$/,
+  node: /^--(?:no-warnings|experimental-strip-types)$/,
+  uv: /^-(?:[qs]+|-quiet|-script|-no-project)$/,
+};
 
 function variablesFor(active: MountedSkill | undefined): Map<string, string> {
   const variables = new Map([
@@ -89,12 +93,19 @@ function locate(typed: string, candidates: MountedSkill[], { mounts, files }: Pl
 /** The script that a command runs, if it is an interpreter with a script, or a script alone. */
 function scriptOf({ words }: SimpleCommand): { typed: string; isModule?: boolean } | undefined {
   const texts = words.map(({ text }) => text);
-  const skipOptions = () => {
-    while (HARMLESS_OPTION.test(texts[0] ?? "")) texts.shift();
+  const skipOptions = (program: keyof typeof HARMLESS_OPTIONS) => {
+    while (HARMLESS_OPTIONS[program].test(texts[0] ?? "")) texts.shift();
   };
   if (texts[0] === "uv" && texts[1] === "run") {
     texts.splice(0, 2);
-    skipOptions();
+    skipOptions("uv");
+    // After --script, even `python` is the name of a file.
+    const options = words.slice(2, words.length - texts.length);
+    if (
+      options.some(({ text }) => /^-(\w*s|-script)/.test(text)) &&
+      interpreterByEnding(texts[0] ?? "") !== "python"
+    )
+      return undefined;
   }
   if (texts[0] === "npx") {
     texts.splice(0, /^(-y|--yes)$/.test(texts[1] ?? "") ? 2 : 1);
@@ -102,8 +113,8 @@ function scriptOf({ words }: SimpleCommand): { typed: string; isModule?: boolean
   }
   const interpreter = interpreterByName(texts[0] ?? "");
   if (interpreter) {
-    texts.shift();
-    skipOptions();
+    if (nameOf(texts.shift() ?? "") === "bun" && texts[0] === "run") texts.shift();
+    skipOptions(interpreter);
     if (interpreter === "python" && texts[0] === "-m") {
       return /^[\w.]+$/.test(texts[1] ?? "")
         ? { typed: `${texts[1]?.replaceAll(".", "/")}.py`, isModule: true }

@@ -48,9 +48,9 @@ test("TypeScript, inline code and errors with their place @firefox", async ({ li
     "a.ts",
     'import { Kind, Row } from "./kinds.js";\nconst row: Row = { n: Kind.A };\nconsole.log(row, require.main === module);',
   );
-  const line = `node a.ts; tsx a.ts; npx -y tsx a.ts; ts-node a.ts; node -p 'path.basename(process.argv[1])' /x/y
+  const line = `node a.ts; tsx a.ts; npx -y tsx a.ts; ts-node a.ts; npx -y bun run a.ts; node -p 'path.basename(process.argv[1])' /x/y
     echo 'console.log(await 6)' | node; node -e 'console.table([{ a: 1 }, { b: "é" }])'`;
-  expect((await exec(line)).stdout).toBe(`${"{ n: 2 } true\n".repeat(4)}y\n6
+  expect((await exec(line)).stdout).toBe(`${"{ n: 2 } true\n".repeat(5)}y\n6
 ┌─────────┬───┬─────┐
 │ (index) │ a │ b   │
 ├─────────┼───┼─────┤
@@ -260,4 +260,20 @@ test("frontend-code-review asks for nothing and never shows a key", async ({ lib
   ]);
   expect(stdout + stderr + report).not.toContain(key.slice(4, 12));
   expect(await asked()).toEqual([]);
+});
+
+test("an option that takes code never runs it as the skill", async ({ library }) => {
+  const skill = pack("own", { "a.js": "", "a.sh": "", "a.py": "", run: "" });
+  const { exec, write } = await startAgent(library, { ...NO_REGISTRY, skills: [skill] });
+  await write("mine.js", "");
+  const principalOf = async (line: string) => (await exec(line, { skill: "own" })).principal;
+  for (const line of [
+    "node -e '1//x/../../a.js'",
+    "bun run mine.js",
+    "bash -s a.sh",
+    "uv run --script python a.py",
+  ])
+    expect.soft(await principalOf(line), line).toBeUndefined();
+  for (const line of ["npx -y bun run a.js", "bash -e a.sh", "uv run --script a.py"])
+    expect.soft(await principalOf(line), line).toBe("own");
 });

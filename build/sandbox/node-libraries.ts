@@ -25,8 +25,7 @@ const ENTRIES: Record<string, string> = {
   util: whole("util/util.js"),
   "parse-args": whole("@pkgjs/parseargs"),
   sucrase: 'export { transform } from "sucrase";',
-  fflate:
-    'export { gzipSync, gunzipSync, zlibSync, unzlibSync, deflateSync, inflateSync, decompressSync } from "fflate";',
+  zlib: whole("browserify-zlib"),
   hashes: ["legacy", "sha2", "sha3", "hmac", "pbkdf2", "scrypt"]
     .map((name) => `export * from "@noble/hashes/${name}.js";`)
     .join(""),

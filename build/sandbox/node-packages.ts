@@ -6,7 +6,6 @@ import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { packTar } from "modern-tar";
 import { satisfies } from "semver";
-import type { Plugin } from "vite";
 import { idOf, type Release } from "../../src/sandbox/packages/npm-resolve.ts";
 import { cachedFile, digest, ROOT } from "./cache.ts";
 
@@ -45,7 +44,7 @@ async function pack(dir: string): Promise<Uint8Array> {
   return gzipSync(await packTar(entries));
 }
 
-async function shippedFiles(skillsDir: string): Promise<Map<string, string | Buffer>> {
+export async function shippedNpmFiles(skillsDir: string): Promise<Map<string, string | Buffer>> {
   const files = new Map<string, string | Buffer>();
   const releases = new Map<string, Release>();
   const add = async (dir: string): Promise<string> => {
@@ -79,25 +78,4 @@ async function shippedFiles(skillsDir: string): Promise<Map<string, string | Buf
     `${FOLDER}/index.json`,
     JSON.stringify({ roots: [...roots], releases: [...releases.values()] }),
   );
-}
-
-export function shippedNpmPackages(): Plugin {
-  const skillsDir = join(ROOT, "public/skills");
-  return {
-    name: "skilltab:npm-packages",
-    async generateBundle() {
-      for (const [fileName, source] of await shippedFiles(skillsDir))
-        this.emitFile({ type: "asset", fileName, source });
-    },
-    configureServer({ middlewares }) {
-      let files: ReturnType<typeof shippedFiles> | undefined;
-      middlewares.use(`/${FOLDER}`, (request, response, next) => {
-        files ??= shippedFiles(skillsDir);
-        files.then(
-          (all) => (all.has(FOLDER + request.url) ? response.end(all.get(FOLDER + request.url)) : next()),
-          next,
-        );
-      });
-    },
-  };
 }

@@ -35,7 +35,7 @@ export function interpreterByName(program: string): Interpreter | undefined {
   const name = program.replace(/^(\/usr(\/local)?)?\/bin\//, "");
   if (/^python(3(\.\d+)?)?$/.test(name)) return "python";
   if (/^(ba|z|da)?sh$/.test(name)) return "bash";
-  return /^(node|tsx|ts-node)$/.test(name) ? "node" : undefined;
+  return /^(node|tsx|ts-node|bun)$/.test(name) ? "node" : undefined;
 }
 
 /**

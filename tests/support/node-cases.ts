@@ -76,7 +76,7 @@ export const NODE_CASES: Record<string, Record<string, string>> = {
     "barrel.mjs":
       'export * from "./plain.mjs"; export * as lib from "./lib.mjs"; export { default as Klass } from "./plain.mjs";',
     "plain.mjs": "export const value=7;export default class extends Map{}",
-    "legacy.cjs": 'exports.named = require.main; exports.later = () => import("./lib.mjs");',
+    "legacy.cjs": 'exports.named = typeof require.main; exports.later = () => import("./lib.mjs");',
     "cycle.mjs":
       'import { config, hoisted } from "./main.mjs"; console.log(hoisted()); export const readConfig = () => config;',
     "wrong.mjs": 'import { missing } from "./plain.mjs";',
@@ -108,6 +108,7 @@ export const NODE_CASES: Record<string, Record<string, string>> = {
         fs.writeFileSync("out/big", "line é\n".repeat(30000));
         await pipeline(fs.createReadStream("out/big"), zlib.createGzip(), fs.createWriteStream("out/big.gz"));
         console.log(zlib.gunzipSync(fs.readFileSync("out/big.gz")).length);
+        console.log(zlib.createInflate() instanceof zlib.Inflate, zlib.deflateSync("aaaa", { level: zlib.constants.Z_NO_COMPRESSION }));
         const hash = require("crypto").createHash("sha256");
         await pipeline(fs.createReadStream("out/big", { start: 2, end: 70000 }), hash);
         console.log(hash.read().toString("hex"));

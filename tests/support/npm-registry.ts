@@ -14,9 +14,13 @@ export interface Published {
   fault?: "cut" | "swapped" | "error";
 }
 
+/** The folder with their tarballs and lock file. */
+export const realPackagesFolder = (specs: string[]): string =>
+  join(ROOT, ".cache/npm-registry", digest(...specs).slice(0, 16));
+
 /** Real packages and their dependencies. npm fetches them once, into .cache/, and runs none of their scripts. */
 export function realPackages(...specs: string[]): Published[] {
-  const dir = join(ROOT, ".cache/npm-registry", digest(...specs).slice(0, 16));
+  const dir = realPackagesFolder(specs);
   const listed = (folder: string) =>
     Object.entries<Published["manifest"]>(
       JSON.parse(readFileSync(join(folder, "package-lock.json"), "utf8")).packages,

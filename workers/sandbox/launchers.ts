@@ -52,5 +52,5 @@ const npm: Launcher = async (kernel, process) => (await kernel.programs.node()).
 const npx: Launcher = async (kernel, process) => (await kernel.programs.node()).runNpx(kernel, process);
 
 export const LAUNCHERS: ReadonlyMap<string, Launcher> = new Map(
-  Object.entries({ curl, node, npm, npx, pip, pip3: pip, "ts-node": node, tsx: node, uv, wget }),
+  Object.entries({ bun: node, curl, node, npm, npx, pip, pip3: pip, "ts-node": node, tsx: node, uv, wget }),
 );

@@ -1,5 +1,5 @@
 /** npm packages: those that ship with the site load at once, and any other after the user has allowed its name. */
-import { shippedUrl } from "virtual:shipped-packages";
+import { shippedFile } from "virtual:shipped-packages";
 import satisfies from "semver/functions/satisfies.js";
 import { SkilltabError } from "../../core/errors.ts";
 import { listTar } from "../../files/archives/tar.ts";
@@ -17,7 +17,7 @@ export interface NpmSources {
 }
 
 /** packages/npm/index.json. Only `roots` can be imported by name; the rest are their dependencies. */
-export interface ShippedNpm {
+interface ShippedNpm {
   roots: string[];
   releases: Release[];
 }
@@ -45,7 +45,7 @@ async function readJson<T>(
 }
 
 async function fromSite(name: string, range: string, access: PackageAccess): Promise<Release[] | undefined> {
-  const address = new URL("npm/index.json", shippedUrl).href;
+  const address = shippedFile("index.json", "npm/");
   const { roots, releases } = await readJson<ShippedNpm>(
     "The site's list of npm packages",
     address,
@@ -60,7 +60,7 @@ async function fromSite(name: string, range: string, access: PackageAccess): Pro
   const needed = new Set([root]);
   for (const { dependencies } of needed)
     for (const id of Object.values(dependencies)) needed.add(byId.get(id) as Release);
-  return [...needed].map((release) => ({ ...release, tarball: new URL(release.tarball, address).href }));
+  return [...needed].map((release) => ({ ...release, tarball: shippedFile(release.tarball, "npm/") }));
 }
 
 async function fromRegistry(

@@ -4,8 +4,8 @@
  */
 import { parentOf } from "../../../src/files/paths.ts";
 import { coded } from "./errors.ts";
-import { isTypeScript, type Modules } from "./modules.ts";
-import type { Way } from "./resolve.ts";
+import type { Modules } from "./modules.ts";
+import { isTypeScript, type Way } from "./resolve.ts";
 import { type Rewritten, rewriteModule } from "./rewrite.ts";
 import type { Any } from "./types.ts";
 
@@ -238,6 +238,9 @@ export class EsModule implements Dependency {
       url: urlOf(path),
       filename: path,
       dirname: parentOf(path),
+      // Bun's names for the same.
+      path,
+      dir: parentOf(path),
       main: this.#modules.isMain(path),
       resolve: (specifier: string) =>
         /^\.*\//.test(specifier)

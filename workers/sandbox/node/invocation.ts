@@ -1,4 +1,4 @@
-/** Reads the command line of `node`, `tsx` or `ts-node`. */
+/** Reads the command line of `node`, or of `tsx`, `ts-node` or `bun`, which are the same program here. */
 import { nameOf } from "../../../src/files/paths.ts";
 
 export interface Invocation {
@@ -29,6 +29,7 @@ const TYPESCRIPT_HOOK = /^(tsx|ts-node)(\/|$)/;
 
 /** Gives a message if the line cannot be read. */
 export function readInvocation([program = "", ...args]: string[]): Invocation | string {
+  if (nameOf(program) === "bun" && args[0] === "run") args.shift();
   const options: Invocation["options"] = [];
   while (/^-./.test(args[0] ?? "")) {
     const word = args.shift() as string;

@@ -4,12 +4,10 @@ import { isWithin, parentOf, resolvePath } from "../../../src/files/paths.ts";
 import { coded, STOPPED } from "./errors.ts";
 import { type Dependency, EsModule, Foreign } from "./es-module.ts";
 import { PACKAGE_STORE, Packages } from "./packages.ts";
-import { isPath, Resolver, splitSpecifier, type Way } from "./resolve.ts";
+import { isPath, isTypeScript, Resolver, splitSpecifier, type Way } from "./resolve.ts";
 import { hasModuleSyntax, rewriteDynamicImports } from "./rewrite.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Any } from "./types.ts";
-
-export const isTypeScript = (path: string): boolean => /\.([cm]?ts|[jt]sx)$/.test(path);
 
 interface Source {
   code: string;
@@ -25,6 +23,8 @@ export class Modules {
   #resolver: Resolver | undefined;
   /** `require.cache`. */
   readonly cache: Record<string, Any> = Object.create(null);
+  #mainPath: string | undefined;
+  /** `require.main`, which an ES module is not. */
   #main: Any;
 
   constructor(runtime: Runtime) {
@@ -40,7 +40,8 @@ export class Modules {
   runMain(path: string, code?: string, type?: string): void {
     const runtime = this.#runtime;
     const source = code === undefined ? this.#read(path) : this.#prepare(path, code, type);
-    this.#main = this.#record(path);
+    this.#mainPath = path;
+    if (!source.isEsm || isTypeScript(path)) this.#main = this.#record(path);
     if (!source.isEsm) return void this.#runCommonJs(this.#main, source.code);
     runtime.awaitingMain = true;
     this.#link(path, source.code, "import")
@@ -79,7 +80,7 @@ export class Modules {
   }
 
   isMain(path: string): boolean {
-    return this.#main?.filename === path;
+    return this.#mainPath === path;
   }
 
   /** The variables of a CommonJS module, which tsx gives to TypeScript files with imports too. */
@@ -157,7 +158,7 @@ export class Modules {
   }
 
   #record(path: string): Any {
-    const parent = this.#main ?? null;
+    const parent = this.isMain(path) ? null : (this.#main ?? {});
     const require = (specifier: string) => this.createRequire(path)(specifier);
     return {
       id: parent ? path : ".",

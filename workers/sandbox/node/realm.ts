@@ -178,7 +178,7 @@ export class Realm {
     let entry = compiled.get(url);
     if (entry?.expression !== expression) {
       const body = `let{${SCOPED}}=$globals;$watch(()=>({${SCOPED}}=$globals));return ${expression}\n`;
-      const source = `(function($globals,$watch,$live){${live ? `with($live){${body}}` : body}})\n//# sourceURL=${encodeURI(url)}`;
+      const source = `(function($globals,$watch,$live){${live ? `with($live){${body}}` : body}})\n//# sourceURL=${url.replace(/[\s"']/g, "_")}`;
       // biome-ignore lint/security/noGlobalEval: running the script is this program's job, inside the sandbox.
       entry = { expression, factory: globalThis.eval(source) };
       compiled.set(url, entry);

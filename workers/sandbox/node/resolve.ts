@@ -9,12 +9,9 @@ import type { Any } from "./types.ts";
 export type Way = "require" | "import";
 
 const ENDINGS = ["", ".js", ".json", ".ts", ".tsx", ".mjs", ".cjs", ".mts", ".cts", ".jsx"];
-export const DEPENDENCY_FIELDS = [
-  "dependencies",
-  "devDependencies",
-  "optionalDependencies",
-  "peerDependencies",
-];
+const DEPENDENCY_FIELDS = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
+
+export const isTypeScript = (path: string): boolean => /\.([cm]?ts|[jt]sx)$/.test(path);
 
 export const isPath = (specifier: string): boolean => /^(\/|\.\.?(\/|$))/.test(specifier);
 
@@ -24,7 +21,7 @@ export function splitSpecifier(specifier: string): [name: string, subpath: strin
   return [name, `.${specifier.slice(name.length)}`];
 }
 
-export function* foldersUp(dir: string): Generator<string> {
+function* foldersUp(dir: string): Generator<string> {
   for (let at = dir; at !== "/"; at = parentOf(at)) yield at;
 }
 

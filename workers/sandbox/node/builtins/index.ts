@@ -13,7 +13,6 @@ import { createOs, createProcess } from "./process.ts";
 import { createReadline } from "./readline.ts";
 import { createTimerPromises, createTimers } from "./timers.ts";
 import { createUtil, lazily } from "./util.ts";
-import { createZlib } from "./zlib.ts";
 
 type Factory = (runtime: Runtime) => Any;
 
@@ -27,9 +26,9 @@ const part =
     builtins.get(name)[key];
 
 /** unenv's. Those for sockets, threads and the like can be imported, and say that they are not implemented when used. */
-const FROM_UNENV =
-  `async_hooks cluster constants dgram diagnostics_channel dns dns/promises domain http2 inspector net
-  punycode querystring tls tty url v8 worker_threads`.split(/\s+/);
+const FROM_UNENV = Object.keys(sources).flatMap(
+  (name) => /^unenv-(.+)/.exec(name)?.[1]?.replace("-", "/") ?? [],
+);
 
 const FACTORIES = new Map<string, Factory>(
   Object.entries<Factory>({
@@ -113,7 +112,18 @@ const FACTORIES = new Map<string, Factory>(
         Script: unavailable("vm.Script", "Use vm.runInNewContext."),
       };
     },
-    zlib: createZlib,
+    zlib: ({ builtins }) => {
+      const zlib = builtins.library("zlib");
+      const constants = Object.fromEntries(Object.entries(zlib).filter(([name]) => name.startsWith("Z_")));
+      const brotli = unavailable("Brotli", "Use gzip.");
+      return Object.assign(zlib, {
+        constants,
+        brotliCompress: brotli,
+        brotliCompressSync: brotli,
+        brotliDecompress: brotli,
+        brotliDecompressSync: brotli,
+      });
+    },
   }),
 );
 

@@ -1,6 +1,6 @@
 import type { JSONSchema7 } from "@ai-sdk/provider";
 import type { ToolDetails } from "./events.ts";
-import type { ExecOptions } from "./exec.ts";
+import type { ExecOptions, Principal } from "./exec.ts";
 import type { ToolChoice } from "./model.ts";
 
 /** A tool of the host page. */
@@ -81,4 +81,45 @@ export interface Offer {
   toolChoice?: ToolChoice;
   /** Text to add to the history first. */
   hint?: string;
+}
+
+export interface ToolProgress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+/** What a host or MCP tool gave back. */
+export interface ToolOutcome {
+  /** For a model or a person. */
+  text: string;
+  /** For a program: a host tool's return value, an MCP tool's structured content, or else `text`. */
+  value: unknown;
+  /** The tool ran, and reports that it failed. */
+  isError: boolean;
+  /** Images, sound and binary resources. */
+  files: File[];
+}
+
+export interface CallableSpec extends ToolSpec {
+  outputSchema?: JSONSchema7;
+  /** The MCP server's name; absent for a tool of the host. */
+  server?: string;
+}
+
+export interface CallOptions {
+  /** Whose grants count. */
+  principal: Principal;
+  signal: AbortSignal;
+  onProgress?(progress: ToolProgress): void;
+  /** Decides in place of the grants, and for every tool: for a script, whose "once" lasts until it ends. */
+  isAllowed?(name: string): Promise<boolean>;
+}
+
+/** The host's tools and the MCP tools that are switched on. */
+export interface CallableTools {
+  /** Connects to the servers first. One that cannot be reached adds no tools. */
+  list(signal: AbortSignal): Promise<CallableSpec[]>;
+  /** Rejects with `no-such-tool`, `bad-arguments`, `tool-denied`, an `mcp-…` code, or what a host's tool throws. */
+  call(name: string, input: unknown, options: CallOptions): Promise<ToolOutcome>;
 }

@@ -3,6 +3,7 @@ import { DEFAULT_LIMITS, type Limits } from "../core/limits.ts";
 import type { Model, PrepareOptions } from "../core/model.ts";
 import type { Diagnostic } from "../core/skill.ts";
 import { checkModel } from "../models/check.ts";
+import { Grants } from "../sandbox/grants.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
 import { SkillLibrary } from "../skills/library.ts";
 import { ConversationIndex } from "../storage/conversations.ts";
@@ -10,6 +11,7 @@ import { MemoryStore } from "../storage/memory-store.ts";
 import { PersistentStore } from "../storage/persistent-store.ts";
 import type { Store } from "../storage/store.ts";
 import { checkHostTools } from "../tools/host-tools.ts";
+import { ToolRegistry } from "../tools/registry.ts";
 import type { Agent, AgentOptions } from "./api.ts";
 import { openConversations } from "./conversations.ts";
 import { ModelSlot } from "./model-slot.ts";
@@ -92,6 +94,7 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
       library,
       skills,
       sandbox,
+      registry: new ToolRegistry(tools, async () => [], new Grants(store, approve)),
       model,
       lifetime: life.signal,
     };

@@ -1,4 +1,5 @@
 import type { Limits } from "../core/limits.ts";
+import type { CallableTools } from "../core/tool.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { SkillLibrary } from "../skills/library.ts";
 import type { ConversationIndex } from "../storage/conversations.ts";
@@ -14,6 +15,7 @@ export interface Services extends Pick<AgentOptions, "tools" | "instructions" | 
   library: SkillLibrary;
   skills: Pick<Skills, "rank" | "scripts">;
   sandbox: Sandbox;
+  registry: CallableTools;
   model: ModelSlot;
   /** Aborts when the agent is disposed. */
   lifetime: AbortSignal;

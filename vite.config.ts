@@ -21,10 +21,12 @@ export default defineConfig({
     cli([grayMatterWithoutEngines]),
     serviceWorker(),
   ],
-  worker: { format: "es",
+  worker: {
+    format: "es",
     // A bundler of the built library copies a worker's file, but not what that imports.
     rolldownOptions: { output: { codeSplitting: false } },
- plugins: () => [grayMatterWithoutEngines] },
+    plugins: () => [grayMatterWithoutEngines],
+  },
   server: { host: "127.0.0.1" },
   preview: { host: "127.0.0.1" },
   build: {

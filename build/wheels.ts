@@ -1,10 +1,11 @@
-/** The Python packages that ship with the site, in `packages/`. */
+/** The Python and npm packages that ship with the site, in `packages/`. */
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { version } from "pyodide";
 import type { Plugin } from "vite";
 import { messageOf } from "../src/core/errors.ts";
 import { cachedFile, digest, ROOT } from "./sandbox/cache.ts";
+import { shippedNpmFiles } from "./sandbox/node-packages.ts";
 import shipped from "./wheels.json" with { type: "json" };
 
 const ID = "virtual:shipped-packages";
@@ -51,28 +52,38 @@ const FILES = new Map<string, () => Promise<string | Buffer>>([
   ),
 ]);
 
+const npmFiles = () => shippedNpmFiles(join(ROOT, "public/skills"));
+
 /** Provides the module that src/sandbox/packages/shipped.d.ts describes. */
-export function shippedWheels(): Plugin {
+export function shippedPackages(): Plugin {
   return {
-    name: "skilltab:wheels",
+    name: "skilltab:packages",
     resolveId: (id) => (id === ID ? `\0${ID}` : null),
     async load(id) {
       if (id !== `\0${ID}`) return null;
-      const urls = new Map<string, string>();
-      for (const [fileName, read] of FILES) {
-        const url =
-          this.environment.mode === "build"
-            ? `import.meta.ROLLUP_FILE_URL_${this.emitFile({ type: "asset", fileName, source: await read() })}`
-            : `new URL("/${fileName}", location.href).href`;
-        urls.set(fileName, url);
-      }
-      return `export const shippedUrl = ${urls.get(SHIPPED)}, lockUrl = ${urls.get(LOCK)}, pyodideVersion = "${version}";`;
+      // Each file is named in the code, so that a bundler of the built library carries it along.
+      const urls: string[] = [];
+      const emit = (fileName: string, source: string | Uint8Array) => {
+        const reference = this.emitFile({ type: "asset", fileName, source });
+        urls.push(`[${JSON.stringify(fileName)}, import.meta.ROLLUP_FILE_URL_${reference}]`);
+      };
+      if (this.environment.mode === "build") {
+        for (const [fileName, read] of FILES) emit(fileName, await read());
+        for (const [fileName, source] of await npmFiles()) emit(fileName, source);
+      } else urls.push(`["${SHIPPED}", new URL("/${SHIPPED}", location.href).href]`);
+      return `const urls = new Map([${urls}]);
+        export const shippedFile = (path, folder = "") => urls.get("packages/" + folder + path) ?? new URL(path, new URL(folder, shippedUrl)).href;
+        export const shippedUrl = urls.get("${SHIPPED}"), lockUrl = shippedFile("${basename(LOCK)}"), pyodideVersion = "${version}";`;
     },
     configureServer({ middlewares }) {
+      let npm: ReturnType<typeof npmFiles> | undefined;
+      const read = async (path: string) => {
+        if (!path.startsWith("packages/npm/")) return FILES.get(path)?.();
+        npm ??= npmFiles();
+        return (await npm).get(path);
+      };
       middlewares.use((request, response, next) => {
-        const read = FILES.get(request.url?.slice(1) ?? "");
-        if (read) read().then((data) => response.end(data), next);
-        else next();
+        read(request.url?.slice(1) ?? "").then((data) => (data ? response.end(data) : next()), next);
       });
     },
   };

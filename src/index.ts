@@ -28,6 +28,7 @@ export {
 export type * from "./runtime/api.ts";
 export { createAgent } from "./runtime/create-agent.ts";
 export type { SandboxSettings } from "./sandbox/sandbox.ts";
+export { defineSkill, type SkillDefinition } from "./skills/define.ts";
 export type { InstallResult } from "./skills/library.ts";
 export type { SkillSource } from "./skills/sources.ts";
 export type { FileUpdate, SkillUpdate } from "./skills/update.ts";

@@ -1,32 +1,17 @@
 import { effect } from "@preact/signals";
-import { createAgent, messageOf, SkilltabError } from "../index.ts";
+import { messageOf } from "../index.ts";
 import { mount } from "../ui/mount.tsx";
 import { PAGES } from "../ui/pages/table.ts";
 import { Approvals } from "../ui/state/approvals.ts";
-import { Ui, type UiOptions } from "../ui/state/ui.ts";
+import { localSettings } from "../ui/state/local-settings.ts";
+import { openAgent } from "../ui/state/open-agent.ts";
+import { Ui } from "../ui/state/ui.ts";
 import { languageOf, STRINGS } from "../ui/strings/index.ts";
-import { localSettings } from "./local-settings.ts";
 import { OFFLINE_PAGE, startOffline } from "./offline/index.ts";
-import { siteModels, siteSandbox, siteSkills } from "./offline/site.ts";
+import { site, siteModels, siteSandbox, siteSkills } from "./offline/site.ts";
 import { SAMPLES } from "./samples.ts";
 
 const settings = localSettings("skilltab:");
-
-async function openAgent(approvals: Approvals): Promise<Pick<UiOptions, "agent" | "storageError">> {
-  const source = settings.get("embeddings");
-  const options = {
-    embeddings: source ? { source } : undefined,
-    skills: [siteSkills],
-    sandbox: siteSandbox,
-    approve: approvals.ask,
-  };
-  try {
-    return { agent: await createAgent({ ...options, storage: "app" }) };
-  } catch (error) {
-    if (!(error instanceof SkilltabError && error.code.startsWith("storage-"))) throw error;
-    return { agent: await createAgent(options), storageError: error };
-  }
-}
 
 /** A page has an address, so that Back and a reload work. */
 function followAddress(ui: Ui): void {
@@ -44,11 +29,18 @@ function followAddress(ui: Ui): void {
 
 async function start(host: HTMLElement): Promise<void> {
   const approvals = new Approvals();
+  const source = settings.get("embeddings");
   const ui = await Ui.start({
-    ...(await openAgent(approvals)),
+    ...(await openAgent({
+      embeddings: source ? { source } : undefined,
+      skills: [siteSkills],
+      sandbox: siteSandbox,
+      approve: approvals.ask,
+      storage: "app",
+    })),
     approvals,
     pages: [...PAGES, OFFLINE_PAGE],
-    localModels: siteModels,
+    localModels: site.packed && siteModels,
     sandbox: siteSandbox,
     samples: SAMPLES,
     settings,

@@ -7,6 +7,7 @@ import { Output } from "./output.ts";
 
 /** A command's code loads only when it is named. */
 const COMMANDS: Record<string, [summary: string, load: () => Promise<{ default: Command }>]> = {
+  index: ["List a folder of skills, for a page that loads it", () => import("./commands/index.ts")],
   pack: ["Write a static site that runs your skills with no network", () => import("./commands/pack.ts")],
   serve: ["Serve the app with your skills, or a packed site", () => import("./commands/serve.ts")],
 };

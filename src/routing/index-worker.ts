@@ -2,7 +2,7 @@ import { wrap } from "comlink";
 import workerUrl from "../../workers/ranking.ts?worker&url";
 import { abortable } from "../core/abort.ts";
 import { SkilltabError } from "../core/errors.ts";
-import { startWorker } from "../core/worker.ts";
+import { startWorker, workerAdvice } from "../core/worker.ts";
 import type { Ability, buildShard, Shard } from "./shard.ts";
 
 export function startBuilder(signal: AbortSignal): {
@@ -12,8 +12,7 @@ export function startBuilder(signal: AbortSignal): {
   const worker = startWorker(workerUrl);
   const failed = new AbortController();
   worker.onerror = () => {
-    const message =
-      "The worker that indexes skills did not load or crashed. Check the connection and that the page's Content-Security-Policy allows workers.";
+    const message = `The worker that indexes skills did not load or crashed. ${workerAdvice()}`;
     failed.abort(new SkilltabError("worker-failed", message));
   };
   const build = wrap<typeof buildShard>(worker);

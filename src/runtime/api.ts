@@ -1,3 +1,4 @@
+import type { SkilltabError } from "../core/errors.ts";
 import type { AgentEvent, Ranked, UserEvent } from "../core/events.ts";
 import type { ApprovalRequest, Approve, ExecOptions, ExecResult, Principal } from "../core/exec.ts";
 import type { FileData, FileInfo } from "../core/files.ts";
@@ -145,8 +146,8 @@ export interface Agent extends Pick<Conversation, "files" | "exec" | "send"> {
   configure(options: Pick<AgentOptions, "secrets" | "sandbox">): void;
   /** From installing the `skills` option. */
   readonly diagnostics: readonly Diagnostic[];
-  /** Resolves when Python's files have arrived, or failed to: the time for a page's other downloads. */
-  readonly ready: Promise<void>;
+  /** Resolves when Python's files have arrived, the time for a page's other downloads; or with why the sandbox cannot start. */
+  readonly ready: Promise<SkilltabError | undefined>;
   /** Later turns use this model; running ones finish with theirs. Nothing is downloaded yet. */
   setModel(model: ModelConfig | undefined): void;
   /** Downloads and loads a local model ahead of the first turn, which otherwise does so. */

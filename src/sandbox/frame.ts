@@ -1,4 +1,5 @@
 import { assetUrls, frameHtml } from "virtual:sandbox-assets";
+import { onBlocked } from "../core/csp.ts";
 import { SkilltabError } from "../core/errors.ts";
 import type { FromFrame } from "./protocol.ts";
 
@@ -50,21 +51,33 @@ export function openFrame(mode: FrameMode | undefined): Promise<Frame> {
   return new Promise((resolve, reject) => {
     const frames: Frame[] = [];
     const timers: ReturnType<typeof setTimeout>[] = [];
-    let settled = false;
-    const settle = (winner?: Frame) => {
-      settled = true;
+    const over = new AbortController();
+    const settle = (outcome: Frame | SkilltabError) => {
+      over.abort();
       for (const timer of timers) clearTimeout(timer);
-      for (const frame of frames) if (frame !== winner) frame.remove();
-      if (winner) return resolve(winner);
-      const origin = new URL(assetUrls.frame, location.href).origin;
-      const advice = `If this page has a Content-Security-Policy, its frame-src must allow ${origin}.`;
-      reject(new SkilltabError("sandbox-unavailable", `The sandbox's frame did not start. ${advice}`));
+      for (const frame of frames) if (frame !== outcome) frame.remove();
+      if (outcome instanceof SkilltabError) reject(outcome);
+      else resolve(outcome);
+    };
+    const fail = (message: string) => settle(new SkilltabError("sandbox-unavailable", message));
+    const loadBySrc = () => {
+      onBlocked("frame-src", assetUrls.frame, ({ message }) => fail(message), over.signal);
+      frames.push(load("src", () => {}, settle));
     };
     const fallBack = () => {
-      if (mode || settled) return;
-      timers.push(setTimeout(() => frames.push(load("src", () => {}, settle)), SRCDOC_GRACE_MS));
+      if (!mode && !over.signal.aborted) timers.push(setTimeout(loadBySrc, SRCDOC_GRACE_MS));
     };
-    timers.push(setTimeout(() => settle(), HANDSHAKE_MS));
-    frames.push(load(mode ?? "srcdoc", fallBack, settle));
+    const advice =
+      mode === "srcdoc"
+        ? "A srcdoc frame needs this page's Content-Security-Policy, if it has one, to allow script-src 'unsafe-inline' 'unsafe-eval' and worker-src blob:."
+        : `Check that ${assetUrls.frame} can be reached, and is served with no Content-Security-Policy or X-Frame-Options header.`;
+    timers.push(setTimeout(() => fail(`The sandbox's frame did not start. ${advice}`), HANDSHAKE_MS));
+    if (mode === "src") return loadBySrc();
+    try {
+      frames.push(load("srcdoc", fallBack, settle));
+    } catch {
+      // The page requires Trusted Types.
+      fallBack();
+    }
   });
 }

@@ -1,4 +1,5 @@
 import { assetUrls, runtimeVersion } from "virtual:sandbox-assets";
+import { fetchNamingCsp } from "../core/csp.ts";
 import { messageOf, SkilltabError } from "../core/errors.ts";
 
 /** Reads one of the sandbox's own files. */
@@ -7,11 +8,14 @@ export async function fetchAsset<T>(
   read: (response: Response) => Promise<T>,
 ): Promise<T> {
   try {
-    const response = await fetch(assetUrls[name]);
+    const response = await fetchNamingCsp(assetUrls[name]);
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     return await read(response);
   } catch (error) {
-    const message = `The sandbox could not load ${assetUrls[name]} (${messageOf(error)}). Check the connection and try again.`;
+    const message =
+      error instanceof SkilltabError
+        ? error.message
+        : `The sandbox could not load ${assetUrls[name]} (${messageOf(error)}). Check the connection and try again.`;
     throw new SkilltabError("sandbox-unavailable", message, { cause: error });
   }
 }

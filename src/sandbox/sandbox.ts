@@ -83,9 +83,13 @@ export class Sandbox {
     this.#options = options;
   }
 
-  /** Starts booting ahead of the first command. Never throws: that command reports what failed. */
-  async warm(): Promise<void> {
-    if (typeof document !== "undefined") await Promise.allSettled([this.#openPool()]);
+  /** Starts booting ahead of the first command. Never throws: it gives what failed, and that command tries again. */
+  async warm(): Promise<SkilltabError | undefined> {
+    if (typeof document === "undefined") return undefined;
+    return this.#openPool().then(
+      () => undefined,
+      (error) => error,
+    );
   }
 
   /** Resolves with an exit code whatever the command does. Rejects only if the sandbox cannot start. */

@@ -2,7 +2,7 @@ import { proxy, wrap } from "comlink";
 import workerUrl from "../../workers/import.ts?worker&url";
 import { SkilltabError } from "../core/errors.ts";
 import type { Limits } from "../core/limits.ts";
-import { startWorker } from "../core/worker.ts";
+import { startWorker, workerAdvice } from "../core/worker.ts";
 import type { OnProgress } from "../files/archives/listing.ts";
 import type { PackReading, Provenance } from "./pack.ts";
 import type { Packed, unpack } from "./unpack.ts";
@@ -22,8 +22,7 @@ export async function unpackInWorker(
     return await new Promise<PackReading>((resolve, reject) => {
       signal.addEventListener("abort", () => reject(signal.reason), { signal: over.signal });
       worker.onerror = () => {
-        const message =
-          "The worker that unpacks skills did not load or crashed. Check the connection and that the page's Content-Security-Policy allows workers.";
+        const message = `The worker that unpacks skills did not load or crashed. ${workerAdvice()}`;
         reject(new SkilltabError("worker-failed", message));
       };
       // Progress has its own port and can arrive after the result.

@@ -1,4 +1,4 @@
-import { render } from "preact";
+import { type ComponentChildren, render } from "preact";
 import { MountContext } from "./context.ts";
 import { Shell } from "./shell.tsx";
 import type { Ui } from "./state/ui.ts";
@@ -17,18 +17,21 @@ export interface MountOptions {
   sidebar?: boolean;
   /** Comes after all other styles, also those that load later. */
   css?: string;
+  /** More buttons for the end of the chat's header. */
+  actions?: ComponentChildren;
 }
 
 /** Draws `ui` in the open shadow root of `host`, filling it. The returned function empties it again. */
 export function mount(
   host: HTMLElement,
   ui: Ui,
-  { sidebar = true, css = "" }: MountOptions = {},
+  { sidebar = true, css = "", actions }: MountOptions = {},
 ): () => void {
   const root = host.shadowRoot ?? host.attachShadow({ mode: "open" });
   const sheetOf = (text: string) => {
     const sheet = new CSSStyleSheet();
-    sheet.replaceSync(text);
+    // `rem` is the page's, even in a shadow root. `--rem` lets a widget have its own.
+    sheet.replaceSync(text.replace(/([\d.]+)rem\b/g, "calc($1 * var(--rem, 1rem))"));
     return sheet;
   };
   const last = sheetOf(css);
@@ -39,7 +42,7 @@ export function mount(
   adopt([base, controls, layout, chat, cards, composer, prose, panels, dialogs].join("\n"));
   render(
     <MountContext.Provider value={{ ui, adopt }}>
-      <Shell host={host} sidebar={sidebar} />
+      <Shell host={host} sidebar={sidebar} actions={actions} />
     </MountContext.Provider>,
     root,
   );

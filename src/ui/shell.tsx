@@ -37,7 +37,13 @@ function useColumns(host: HTMLElement): number {
   return columns.value;
 }
 
-export function Shell({ host, sidebar }: { host: HTMLElement; sidebar: boolean }) {
+interface ShellProps {
+  host: HTMLElement;
+  sidebar: boolean;
+  actions?: ComponentChildren;
+}
+
+export function Shell({ host, sidebar, actions }: ShellProps) {
   const ui = useUi();
   const { t } = ui;
   const columns = useColumns(host);
@@ -65,7 +71,16 @@ export function Shell({ host, sidebar }: { host: HTMLElement; sidebar: boolean }
       {page ? (
         <PageFrame page={page} menu={menu} />
       ) : (
-        <Main menu={menu} panelButton={panelButton} covered={columns < 3 && panel.value} />
+        <Main
+          menu={menu}
+          panelButton={
+            <>
+              {panelButton}
+              {actions}
+            </>
+          }
+          covered={columns < 3 && panel.value}
+        />
       )}
       {columns === 3 && panel.value && !page && <Panel onClose={closePanel} />}
       {columns === 1 && ui.sidebarOpen.value && (
@@ -110,7 +125,7 @@ function Main({ menu, panelButton, covered }: MainProps) {
   const title = ui.conversations.value.find(({ id }) => id === chat.conversation.id)?.title;
   return (
     <main class={empty ? "main blank" : "main"}>
-      <header class="top">
+      <header class="top" part="header">
         {menu}
         <h1 class="clip">{title || t.newChat}</h1>
         <PrivacyButton />

@@ -3,7 +3,7 @@ import workerUrl from "../../../workers/models/webllm.ts?worker&url";
 import { abortable } from "../../core/abort.ts";
 import type { Limits } from "../../core/limits.ts";
 import type { Model } from "../../core/model.ts";
-import { startWorker } from "../../core/worker.ts";
+import { startWorker, workerAdvice } from "../../core/worker.ts";
 import type { WebLlmConfig } from "../config.ts";
 import { crashError } from "../local/engine.ts";
 import { EngineModel } from "../local/engine-model.ts";
@@ -25,7 +25,7 @@ const withAbsoluteUrls = <T extends ModelChoice>(choice: T): T => ({
 const startEngine: StartWorker = (life) => {
   const worker = startWorker(workerUrl);
   worker.addEventListener("error", ({ message }) =>
-    life.abort(crashError(message || "its worker did not load")),
+    life.abort(crashError(message || `its worker did not load. ${workerAdvice()}`)),
   );
   life.signal.addEventListener("abort", () => worker.terminate());
   const remote = wrap<WebLlmEngine>(worker);

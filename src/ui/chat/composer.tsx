@@ -46,7 +46,7 @@ export function Composer({ chat }: { chat: Chat }) {
   };
 
   return (
-    <div class="composer">
+    <div class="composer" part="composer">
       {completion.list}
       <Attachments chat={chat} />
       {/* The hidden copy in data-text gives the box the height of its text. */}

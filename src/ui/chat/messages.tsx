@@ -56,7 +56,7 @@ export function Messages({ chat }: { chat: Chat }) {
   }, []);
 
   return (
-    <div class="messages">
+    <div class="messages" part="messages">
       <section
         class="scroller"
         aria-label={t.messages}

@@ -20,7 +20,7 @@ export function Question({ turn, user, last }: { turn: Turn; user: UserEvent; la
       {user.files.length > 0 && <FileChips paths={user.files.map(({ path }) => path)} />}
       {editing.value && <Editor turn={turn} last={last} onClose={close} />}
       {!editing.value && user.text && (
-        <div class="bubble">
+        <div class="bubble" part="question">
           <div class="question-actions">
             <CopyButton label={t.copyMessage} text={() => user.text} />
             {!user.command && (

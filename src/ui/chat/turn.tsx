@@ -19,7 +19,7 @@ export function TurnView({ turn, last, far }: { turn: Turn; last: boolean; far: 
   return (
     <article class={far ? "turn far" : "turn"}>
       {user && <Question turn={turn} user={user} last={last} />}
-      <div class="answer">
+      <div class="answer" part="answer">
         {parts.map((part, index) =>
           part.type === "tool" ? (
             <ToolCard key={index} part={part} live={live} view={user?.command ? "answer" : "step"} />
@@ -131,7 +131,7 @@ function Ending({ turn, last }: { turn: Turn; last: boolean }) {
       {last && (
         <div class="actions">
           {resume}
-          {error.code.startsWith("model-") && (
+          {error.code.startsWith("model-") && !ui.models.locked.value && (
             <button type="button" class="button" onClick={() => (ui.picker.value = "any")}>
               {t.changeModel}
             </button>

@@ -8,7 +8,7 @@ export function Welcome() {
   const { t, models } = useUi();
   const firstRun = !models.saved && !models.active.value;
   return (
-    <div class="welcome column">
+    <div class="welcome column" part="greeting">
       <Logo />
       <h2>{firstRun ? t.firstWelcome : t.welcome}</h2>
       <p>{firstRun ? t.firstLead : t.welcomeLead}</p>
@@ -35,7 +35,7 @@ export function Suggestions() {
     else ui.inspected.value = skill.id;
   };
   return (
-    <div class="start column">
+    <div class="start column" part="suggestions">
       {usable.length > 0 && <h3>{ready ? t.trySkill : t.trySample}</h3>}
       <ul class="suggestions">
         {offered.slice(0, SUGGESTIONS).map((skill) => (

@@ -5,6 +5,7 @@ import { Progress } from "../parts/progress.tsx";
 
 export function ModelButton() {
   const { t, models, picker } = useUi();
+  if (models.locked.value) return null;
   const loading = models.loading.value;
   const active = loading ? { local: loading.model.id } : models.active.value;
   return (

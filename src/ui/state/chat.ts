@@ -16,6 +16,7 @@ interface ChatHost {
   undone: Undone;
   /** A turn began or ended, so the title or the order of conversations may have changed. */
   onActivity(): void;
+  onEvent?(event: AgentEvent, conversation: Conversation): void;
 }
 
 /** One conversation on screen. Its turn goes on while another conversation is shown. */
@@ -197,6 +198,7 @@ export class Chat implements Folder {
     const flush = () => this.transcript.add(waiting.splice(0));
     await notices.guard(async () => {
       for await (const event of start(controller.signal)) {
+        this.#host.onEvent?.(event, this.conversation);
         logged ||= event.type === "user";
         if (!logged) {
           if (event.type === "error") notices.show({ tone: "error", text: event.message });

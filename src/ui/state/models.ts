@@ -49,7 +49,7 @@ async function usualModels(): Promise<LocalModels> {
 }
 
 /** `source` is a GGUF file, its URL or a WebLLM id. */
-async function describe(source: string | File): Promise<LocalModel> {
+export async function describe(source: string | File): Promise<LocalModel> {
   const isId = typeof source === "string" && !/^https?:/i.test(source);
   const config: LocalModelConfig = isId
     ? { provider: "webllm", model: source }
@@ -65,6 +65,8 @@ export class Models {
   readonly local = signal<LocalModels | undefined>();
   /** The model that the agent has. */
   readonly active = signal<ModelChoice | undefined>();
+  /** The host page has set the agent's model, and the user cannot change it. */
+  readonly locked = signal(false);
   readonly loading = signal<Loading | undefined>();
   readonly loadError = signal<string | undefined>();
   /** The host has chosen which local models there are. */

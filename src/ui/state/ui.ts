@@ -1,6 +1,7 @@
-import { type Signal, signal } from "@preact/signals";
+import { computed, type Signal, signal } from "@preact/signals";
 import type {
   Agent,
+  AgentEvent,
   Conversation,
   ConversationInfo,
   LocalModel,
@@ -45,6 +46,10 @@ export interface UiOptions {
   /** What the agent was created with, which the user's mirrors and relay override. */
   sandbox?: SandboxSettings;
   samples?: readonly Sample[];
+  /** `false` takes every dropped or pasted file as an attachment, never as a skill. */
+  installs?: boolean;
+  /** Sees each event of a turn that this interface runs. */
+  onEvent?(event: AgentEvent, conversation: Conversation): void;
   /** Why nothing is being saved, if the agent fell back to memory. */
   storageError?: { code: string; message: string };
 }
@@ -84,6 +89,11 @@ export class Ui {
   /** Counts requests to put the caret in the composer. */
   readonly focusRequests = signal(0);
   readonly settings: Settings;
+  readonly installs: boolean;
+  /** Replaces some of the strings. */
+  readonly wording = signal<Partial<Strings>>({});
+  readonly #strings = computed(() => ({ ...STRINGS[this.language.value], ...this.wording.value }));
+  readonly #onEvent: UiOptions["onEvent"];
   readonly #pages: readonly Page[];
   readonly #sandbox: SandboxSettings;
   readonly #undone: Undone;
@@ -93,6 +103,8 @@ export class Ui {
 
   private constructor({
     agent,
+    installs = true,
+    onEvent,
     approvals,
     settings,
     pages,
@@ -106,6 +118,8 @@ export class Ui {
     this.storageError = storageError;
     this.settings = settings;
     this.#pages = pages;
+    this.installs = installs;
+    this.#onEvent = onEvent;
     this.language = signal(languageOf([settings.get("language") ?? "", ...navigator.languages]));
     this.theme = signal(settings.get("theme") ?? "auto");
     this.library = new Library(agent, this.notices);
@@ -130,7 +144,7 @@ export class Ui {
 
   /** Reading it makes a component follow the language. */
   get t(): Strings {
-    return STRINGS[this.language.value];
+    return this.#strings.value;
   }
 
   /** Whether a turn is running in any conversation. */
@@ -272,7 +286,12 @@ export class Ui {
   async #show(wanted: Promise<Conversation>): Promise<void> {
     this.#wanted = wanted;
     const conversation = await wanted;
-    const host = { notices: this.notices, undone: this.#undone, onActivity: () => this.#onActivity() };
+    const host = {
+      notices: this.notices,
+      undone: this.#undone,
+      onEvent: this.#onEvent,
+      onActivity: () => this.#onActivity(),
+    };
     const opened = this.chats.value.get(conversation.id) ?? (await Chat.open(conversation, host));
     if (this.#stale.delete(opened)) await opened.reload();
     if (!opened.empty.value) await this.#loadMarkdown().then(nextTask);

@@ -16,7 +16,7 @@ export function receiveTransfer(ui: Ui, transfer: DataTransfer): void {
 export async function receive(ui: Ui, files: PathFile[], asSkills = false): Promise<void> {
   const chat = ui.chat.value;
   const items = classify(files);
-  const isAttachment = (item: Item) => item.kind === "attachment" && !asSkills;
+  const isAttachment = (item: Item) => !ui.installs || (item.kind === "attachment" && !asSkills);
   chat.attach(items.filter(isAttachment).flatMap((item) => item.files));
   if (items.some(isAttachment)) ui.showChat();
 

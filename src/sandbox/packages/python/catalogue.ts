@@ -1,5 +1,5 @@
 /** The packages that load without asking: those shipped with the site, then those of Pyodide's lock file. */
-import { lockUrl, pyodideVersion, shippedUrl } from "virtual:shipped-packages";
+import { lockUrl, pyodideVersion, shippedFile, shippedUrl } from "virtual:shipped-packages";
 import * as z from "zod/mini";
 import { SkilltabError } from "../../../core/errors.ts";
 import type { PackageAccess } from "../access.ts";
@@ -49,7 +49,12 @@ export function folderUrl(address: string): URL {
   return new URL(address.replace(/\/?$/, "/"), document.baseURI);
 }
 
-async function readList(url: string, base: URL | string, source: Wheel["source"], access: PackageAccess) {
+async function readList(
+  url: string,
+  locate: (fileName: string) => string,
+  source: Wheel["source"],
+  access: PackageAccess,
+) {
   // Pyodide's list has its version in its name; the others may change at any time.
   const { text } = await access.cache.page(
     "The list of Python packages",
@@ -64,7 +69,7 @@ async function readList(url: string, base: URL | string, source: Wheel["source"]
         name: normalize(name),
         version,
         source,
-        url: new URL(file_name, base).href,
+        url: locate(file_name),
         sha256,
         imports,
         depends: depends.map(normalize),
@@ -82,8 +87,8 @@ export async function loadCatalogue(sources: PythonSources, access: PackageAcces
     ? folderUrl(sources.pyodidePackages)
     : (ownLock ?? `https://cdn.jsdelivr.net/pyodide/v${pyodideVersion}/full/`);
   const lists = await Promise.all([
-    readList(ownLock ?? lockUrl, base, "pyodide", access),
-    readList(shippedUrl, shippedUrl, "site", access),
+    readList(ownLock ?? lockUrl, (fileName) => new URL(fileName, base).href, "pyodide", access),
+    readList(shippedUrl, shippedFile, "site", access),
   ]);
   return new Map(lists.flat().map((wheel) => [wheel.name, wheel]));
 }

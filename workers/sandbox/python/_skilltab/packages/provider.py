@@ -171,7 +171,9 @@ def explain(provider: Provider, causes: list[Any]) -> Unresolvable:
     )
 
 
-def loosen(provider: Provider, roots: list[Requirement], names: set[str]) -> list[str]:
+def loosen(
+    provider: Provider, roots: list[Requirement], names: set[str], is_closed: bool = False
+) -> list[str]:
     """Skills pin versions that nobody built for a browser. The catalogue's build stands in for those."""
     warnings: list[str] = []
     for each in [*roots, *provider.constraints]:
@@ -179,17 +181,21 @@ def loosen(provider: Provider, roots: list[Requirement], names: set[str]) -> lis
         listed = provider.catalogue.get(name)
         if name not in names or not listed or each.specifier.contains(listed["version"], prereleases=True):
             continue
-        project = provider.project(name)
-        if any(each.specifier.filter(project.versions)) and not any(each.specifier.filter(project.wheels)):
-            warnings.append(f"{name}{each.specifier} has no browser build, so {listed['version']} is used.")
-            each.specifier = SpecifierSet()
+        if not is_closed:
+            project = provider.project(name)
+            if not any(each.specifier.filter(project.versions)) or any(each.specifier.filter(project.wheels)):
+                continue
+        cause = "is not part of this site" if is_closed else "has no browser build"
+        warnings.append(f"{name}{each.specifier} {cause}, so {listed['version']} is used.")
+        each.specifier = SpecifierSet()
     return warnings
 
 
 def solve(problem: dict[str, Any], ask: Callable[[object], Any]) -> dict[str, Any]:
     provider = Provider(problem, ask)
     roots = [each for each in map(parse, problem["requirements"]) if applies(each)]
-    warnings: list[str] = []
+    # With no index, the site's build is all there is.
+    warnings = loosen(provider, roots, set(map(name_of, roots)), True) if problem.get("closed") else []
     while True:
         try:
             result = resolvelib.Resolver(provider, resolvelib.BaseReporter()).resolve(roots, MAX_ROUNDS)

@@ -1,3 +1,4 @@
+export type { Need, SkillNeeds } from "./authoring/needs.ts";
 export { sentToModel } from "./agent/sent.ts";
 export { messageOf, SkilltabError } from "./core/errors.ts";
 export type * from "./core/events.ts";

@@ -1,4 +1,5 @@
 import type { SkilltabError } from "../core/errors.ts";
+import type { SkillNeeds } from "../authoring/needs.ts";
 import type { AgentEvent, Ranked, UserEvent } from "../core/events.ts";
 import type { ApprovalRequest, Approve, ExecOptions, ExecResult, Principal } from "../core/exec.ts";
 import type { FileData, FileInfo } from "../core/files.ts";
@@ -47,6 +48,8 @@ export interface Skills {
   /** One of `Skill.files`. */
   read(name: string, path: string): Promise<Uint8Array<ArrayBuffer>>;
   remove(name: string): Promise<void>;
+  /** Whether it runs here, and what it needs, judged from its scripts' text. */
+  needs(name: string): Promise<SkillNeeds>;
   /** A disabled skill stays listed and its files stay mounted, but it is never offered or loaded. */
   setEnabled(name: string, enabled: boolean): Promise<void>;
   /** Returns a function that removes the listener. */

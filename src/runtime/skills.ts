@@ -1,7 +1,7 @@
 import { abortable } from "../core/abort.ts";
 import { SkilltabError } from "../core/errors.ts";
 import type { EmbeddingsConfig } from "../core/model.ts";
-import type { Script } from "../core/script.ts";
+import type { Skill } from "../core/skill.ts";
 import { toBytes } from "../files/contents.ts";
 import type { SkillRanker } from "../routing/skill-ranker.ts";
 import type { SkillLibrary } from "../skills/library.ts";
@@ -55,26 +55,33 @@ function rankingOf(library: SkillLibrary, setup: RankingSetup): Pick<Skills, "ra
   };
 }
 
-function scriptsOf(library: SkillLibrary): Skills["scripts"] {
-  const known = new Map<string, Script[]>();
+/** Works something out once for each version of a skill. */
+function perSkill<T>(
+  library: SkillLibrary,
+  read: (skill: Skill) => Promise<T>,
+): (name: string) => Promise<T> {
+  const known = new Map<string, T>();
   library.onChange(() => known.clear());
   return async (name) => {
     const skill = await library.get(name);
     if (!skill) throw new SkilltabError("no-such-skill", `There is no skill called ${JSON.stringify(name)}.`);
     const key = `${name} ${skill.digest}`;
-    const scripts =
-      known.get(key) ?? (await (await import("../tools/scripts/index.ts")).readScripts(skill, library));
-    known.set(key, scripts);
-    return [...scripts];
+    const value = known.get(key) ?? (await read(skill));
+    known.set(key, value);
+    return value;
   };
 }
 
 export function skillsOf(library: SkillLibrary, setup: RankingSetup): Skills {
+  const scripts = perSkill(library, async (skill) =>
+    (await import("../tools/scripts/index.ts")).readScripts(skill, library),
+  );
   return {
     install: (source, options) => library.install(source, { ...options, persist: true }),
     list: () => library.list(),
     ...rankingOf(library, setup),
-    scripts: scriptsOf(library),
+    scripts: async (name) => [...(await scripts(name))],
+    needs: perSkill(library, async (skill) => (await import("./needs.ts")).readNeeds(skill, library)),
     async read(name, path) {
       const blob = await library.read(name, path);
       if (!blob)

@@ -1,0 +1,41 @@
+import { expect, test } from "vitest";
+import { findNeeds, toolScripts } from "./needs.ts";
+
+function scan(files: Record<string, string>) {
+  const { verdict, needs } = findNeeds(
+    new Map(toolScripts(Object.keys(files)).map((path) => [path, files[path]])),
+    Object.keys(files),
+  );
+  return [verdict, ...needs.map(({ kind, name, line }) => `${kind} ${name}:${line}`)];
+}
+
+test("the standard library, the skill's own modules, prose and samples need nothing", () => {
+  const script = `"""\nimport torch\n"""\nimport json, os\nfrom lib.util import x\n# import pandas\nprint("see https://python.org", ["git"])`;
+  expect(
+    scan({ "scripts/a.py": script, "scripts/lib/util.py": "", "assets/demo.py": "import torch" }),
+  ).toEqual(["runs"]);
+});
+
+test("packages, hosts and secrets are named with their lines", () => {
+  const python = `import docx\nimport requests\nrequests.get("https://api.weather.gov/x", auth=os.environ["WEATHER_API_KEY"])`;
+  const js = `const fs = require("fs/promises");\nimport { a } from "@scope/kit/sub";\nimport b from "./b.js";\nprocess.env.NPM_TOKEN`;
+  expect(scan({ "scripts/a.py": python, "scripts/c.mjs": js })).toEqual([
+    "needs",
+    "python-package python-docx:1",
+    "python-package requests:2",
+    "host api.weather.gov:3",
+    "secret WEATHER_API_KEY:3",
+    "npm-package @scope/kit:2",
+    "secret NPM_TOKEN:4",
+  ]);
+});
+
+test("a skill cannot run when all its scripts need something native, and runs partly when some do", () => {
+  const native = {
+    "scripts/a.py": `import subprocess\nsubprocess.run(["soffice", "x"])`,
+    "scripts/b.sh": "v=$(git log)",
+    "scripts/c.ps1": "",
+  };
+  expect(scan(native)).toEqual(["cannot", "program soffice:2", "program git:1", "language c.ps1:1"]);
+  expect(scan({ ...native, "scripts/d.py": "print(1)" })[0]).toBe("partly");
+});

@@ -1,5 +1,6 @@
 export type { Need, SkillNeeds } from "./authoring/needs.ts";
 export { sentToModel } from "./agent/sent.ts";
+export type * from "./authoring/studio-types.ts";
 export { messageOf, SkilltabError } from "./core/errors.ts";
 export type * from "./core/events.ts";
 export type { Approval, ApprovalRequest, Approve, ExecOptions, ExecResult, Principal } from "./core/exec.ts";

@@ -1,5 +1,6 @@
 import type { SkilltabError } from "../core/errors.ts";
 import type { SkillNeeds } from "../authoring/needs.ts";
+import type { Studio } from "../authoring/studio-types.ts";
 import type { AgentEvent, Ranked, UserEvent } from "../core/events.ts";
 import type { ApprovalRequest, Approve, ExecOptions, ExecResult, Principal } from "../core/exec.ts";
 import type { FileData, FileInfo } from "../core/files.ts";
@@ -145,6 +146,8 @@ export interface Agent extends Pick<Conversation, "files" | "exec" | "send"> {
   readonly conversations: Conversations;
   readonly permissions: Permissions;
   readonly storage: AgentStorage;
+  /** Writing, checking and testing skills. Its code loads with the first call. */
+  studio(): Promise<Studio>;
   /** Later commands use these. `secrets` replaces all of them; of `sandbox`, only the settings given change. */
   configure(options: Pick<AgentOptions, "secrets" | "sandbox">): void;
   /** From installing the `skills` option. */

@@ -1,3 +1,4 @@
+import type { Studio } from "../authoring/studio-types.ts";
 import { SkilltabError } from "../core/errors.ts";
 import { DEFAULT_LIMITS, type Limits } from "../core/limits.ts";
 import type { Model, PrepareOptions } from "../core/model.ts";
@@ -103,6 +104,7 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
       installGiven(),
     ]);
     closeConversations = close;
+    let studio: Studio | undefined;
     return {
       skills,
       conversations,
@@ -110,6 +112,11 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
       ready,
       permissions: permissionsOf(shared),
       storage: storageOf(shared),
+      async studio() {
+        const { studioOf } = await import("./studio.ts");
+        studio ??= studioOf({ ...shared, tools, instructions, approve }, conversations);
+        return studio;
+      },
       configure: ({ sandbox: settings, ...rest }) => sandbox.configure({ ...settings, ...rest }),
       get files() {
         return conversations.current.files;

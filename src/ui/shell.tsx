@@ -72,6 +72,7 @@ export function Shell({ host, sidebar, actions }: ShellProps) {
         <PageFrame page={page} menu={menu} />
       ) : (
         <Main
+          Tag={sidebar ? "main" : "div"}
           menu={menu}
           panelButton={
             <>
@@ -111,20 +112,22 @@ export function Shell({ host, sidebar, actions }: ShellProps) {
 }
 
 interface MainProps {
+  /** Without a sidebar it lies in a page that has a `main` of its own. */
+  Tag: "main" | "div";
   menu: ComponentChildren;
   panelButton: ComponentChildren;
   /** A drawer lies over it, and shows the notices. */
   covered: boolean;
 }
 
-function Main({ menu, panelButton, covered }: MainProps) {
+function Main({ Tag, menu, panelButton, covered }: MainProps) {
   const ui = useUi();
   const { t, storageError } = ui;
   const chat = ui.chat.value;
   const empty = chat.empty.value;
   const title = ui.conversations.value.find(({ id }) => id === chat.conversation.id)?.title;
   return (
-    <main class={empty ? "main blank" : "main"}>
+    <Tag class={empty ? "main blank" : "main"}>
       <header class="top" part="header">
         {menu}
         <h1 class="clip">{title || t.newChat}</h1>
@@ -144,6 +147,6 @@ function Main({ menu, panelButton, covered }: MainProps) {
         </div>
         {empty && <Suggestions />}
       </div>
-    </main>
+    </Tag>
   );
 }

@@ -8,7 +8,7 @@ import {
 import { PAGES } from "../ui/pages/table.ts";
 import { Approvals } from "../ui/state/approvals.ts";
 import { localSettings } from "../ui/state/local-settings.ts";
-import { describe } from "../ui/state/models.ts";
+import { describeLocal } from "../ui/state/models.ts";
 import { openAgent } from "../ui/state/open-agent.ts";
 import type { RemoteChoice, Settings } from "../ui/state/settings.ts";
 import { Ui, type UiOptions } from "../ui/state/ui.ts";
@@ -22,7 +22,7 @@ async function offer(config: LocalModelConfig): Promise<LocalModels> {
   const source = config.provider === "webllm" ? config.model : config.source;
   const named =
     source instanceof Blob ? new File([source], (source as File).name ?? "model.gguf") : String(source);
-  return { models: [{ ...(await describe(named)), config }] };
+  return { models: [{ ...(await describeLocal(named)), config }] };
 }
 
 /** For the header, which says where messages go. */

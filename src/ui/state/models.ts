@@ -49,7 +49,7 @@ async function usualModels(): Promise<LocalModels> {
 }
 
 /** `source` is a GGUF file, its URL or a WebLLM id. */
-export async function describe(source: string | File): Promise<LocalModel> {
+export async function describeLocal(source: string | File): Promise<LocalModel> {
   const isId = typeof source === "string" && !/^https?:/i.test(source);
   const config: LocalModelConfig = isId
     ? { provider: "webllm", model: source }
@@ -135,7 +135,7 @@ export class Models {
 
   /** Lists a model, and finds its size. Nothing is downloaded. */
   async add(source: string | File): Promise<LocalModel> {
-    const model = await describe(source);
+    const model = await describeLocal(source);
     this.#added = [...this.#added.filter(({ id }) => id !== model.id), model];
     await this.discover();
     return model;

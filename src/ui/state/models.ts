@@ -123,7 +123,7 @@ export class Models {
     const last = this.saved;
     // No list knows a WebLLM id of the user's own.
     if (last && "local" in last && last.ownId && !this.isFixed && this.#added.length === 0)
-      this.#added = await describe(last.local).then(
+      this.#added = await describeLocal(last.local).then(
         (model) => [model],
         () => [],
       );

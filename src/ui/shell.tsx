@@ -130,7 +130,7 @@ function Main({ Tag, menu, panelButton, covered }: MainProps) {
     <Tag class={empty ? "main blank" : "main"}>
       <header class="top" part="header">
         {menu}
-        <h1 class="clip">{title || t.newChat}</h1>
+        <h1 class="clip">{ui.heading.value || title || t.newChat}</h1>
         <PrivacyButton />
         {panelButton}
       </header>

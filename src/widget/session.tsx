@@ -38,13 +38,12 @@ interface Running {
 
 function Actions({ element }: { element: SkillTab }) {
   const ui = useUi();
-  const { newChat, close } = STRINGS[ui.language.value];
-  // `ui.t` changes with the element's attributes, so reading it keeps `launcher` current too.
-  const closable = ui.t && element.launcher;
+  // `wording` is set anew when an attribute changes, so reading `t` keeps `launcher` current too.
+  const { newChat, close } = ui.t;
   return (
     <>
       {!ui.chat.value.empty.value && <IconButton icon="plus" label={newChat} onClick={() => ui.newChat()} />}
-      {closable && <IconButton icon="close" label={close} onClick={() => element.hide()} />}
+      {element.launcher && <IconButton icon="close" label={close} onClick={() => element.hide()} />}
     </>
   );
 }
@@ -186,6 +185,7 @@ export class Session {
     const { greeting, heading } = element;
     ui.theme.value = themeOf(element);
     ui.language.value = language;
+    ui.heading.value = heading;
     const t = STRINGS[language];
     const welcome = greeting ? { welcome: greeting, welcomeLead: "" } : t;
     ui.wording.value = {
@@ -193,7 +193,7 @@ export class Session {
       firstWelcome: welcome.welcome,
       welcomeLead: welcome.welcomeLead,
       firstLead: welcome.welcomeLead,
-      ...(heading && { newChat: heading }),
+      trySample: t.trySkill,
       ...(!ui.installs && { dropLead: ATTACH_ONLY[language] }),
     };
   }

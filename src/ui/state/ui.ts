@@ -90,6 +90,8 @@ export class Ui {
   readonly focusRequests = signal(0);
   readonly settings: Settings;
   readonly installs: boolean;
+  /** Shown in place of the conversation's title. */
+  readonly heading = signal<string | null>(null);
   /** Replaces some of the strings. */
   readonly wording = signal<Partial<Strings>>({});
   readonly #strings = computed(() => ({ ...STRINGS[this.language.value], ...this.wording.value }));

@@ -11,8 +11,11 @@ export function offlineModel(models: Models): LocalModel | undefined {
   return inUse ?? models.suggested;
 }
 
-/** The engine that a downloaded model needs. */
-export function engineOf(models: Models): Part | undefined {
+/** The engines that downloaded models need. */
+export function enginesOf(models: Models): Part[] {
   const model = offlineModel(models);
-  return model?.cached ? model.config.provider : undefined;
+  return [
+    ...(model?.cached ? [model.config.provider] : []),
+    ...(models.embeds.value ? ["gguf" as const] : []),
+  ];
 }

@@ -3,7 +3,7 @@ import { h } from "preact";
 import type { Page } from "../../ui/pages/table.ts";
 import { lazy } from "../../ui/parts/lazy.tsx";
 import type { Ui } from "../../ui/state/ui.ts";
-import { engineOf } from "./engine.ts";
+import { enginesOf } from "./engine.ts";
 import { followSkillChanges, startSiteModel } from "./site.ts";
 import { SiteCache } from "./site-cache.ts";
 
@@ -55,10 +55,10 @@ async function keepSite(ui: Ui): Promise<void> {
   cache.update.subscribe((worker) => worker && offerUpdate(ui, "ready"));
   // An engine that loaded before the worker was there has not passed through it.
   effect(() => {
-    const engine = engineOf(ui.models);
+    const engines = enginesOf(ui.models);
     cache
       .files()
-      .then((files) => cache.fetch(files.filter(({ part, cached }) => part === engine && !cached)))
+      .then((files) => cache.fetch(files.filter(({ part, cached }) => engines.includes(part) && !cached)))
       .catch((error) => console.info("Skilltab could not save itself for offline use.", error));
   });
 }

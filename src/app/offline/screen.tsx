@@ -99,6 +99,9 @@ function Checklist({ cache }: { cache: SiteCache }) {
   const sum = (count: (row: Row) => number) => rows.reduce((total, row) => total + count(row), 0);
   const missingBytes = sum((row) => row.missingBytes);
   const isComplete = rows.every((row) => row.isSaved);
+  const runsScripts = rows.every(
+    ({ name, isSaved }) => isSaved || name === "model" || name === model?.config.provider,
+  );
   const fetchRest = async () => {
     running.value = new AbortController();
     const { signal } = running.value;
@@ -120,13 +123,13 @@ function Checklist({ cache }: { cache: SiteCache }) {
   };
   return (
     <>
-      <h2 aria-live="polite">{!isComplete ? s.notReady : model ? s.ready : s.noModel}</h2>
+      <h2 aria-live="polite">{isComplete && model ? s.ready : runsScripts ? s.noModel : s.notReady}</h2>
       <ul class="readiness">
         {rows.map(({ name, bytes, missingBytes, isSaved }) => (
           <li key={name}>
             <span>{name === "model" ? `${s.names.model}: ${model?.label}` : s.names[name]}</span>
             <span class="meta">{isSaved ? formatBytes(bytes) : s.lacking(formatBytes(missingBytes))}</span>
-            <span class={isSaved ? "badge accent" : "badge warn"}>{isSaved ? s.saved : s.missing}</span>
+            <span class={isSaved ? "badge accent" : "badge warning"}>{isSaved ? s.saved : s.missing}</span>
           </li>
         ))}
       </ul>

@@ -1,6 +1,6 @@
 /** What `skilltab pack` and `skilltab serve` tell the app. */
-import { type AgentOptions, type LocalModels, localModels } from "../../index.ts";
-import type { Ui } from "../../ui/state/ui.ts";
+import { type AgentOptions, localModels } from "../../index.ts";
+import type { Ui, UiOptions } from "../../ui/state/ui.ts";
 import type { SiteConfig } from "./release.ts";
 
 export const site: SiteConfig = JSON.parse(document.getElementById("site")?.textContent ?? "{}");
@@ -14,11 +14,14 @@ export const siteSandbox: AgentOptions["sandbox"] = site.packed && {
   pyodideLockFile: "packages/index.json",
 };
 
-export async function siteModels(): Promise<LocalModels> {
-  if (site.packed?.models.length === 0)
-    return { models: [], reason: "This site was packed without a model." };
-  return localModels(site.packed?.models);
-}
+const packedModels = site.packed?.models;
+
+export const siteModels: UiOptions["localModels"] =
+  packedModels &&
+  (async () =>
+    packedModels.length > 0
+      ? localModels(packedModels)
+      : { models: [], reason: "This site was packed without a model." });
 
 /** From this machine, a packed model is no download to ask about. */
 export async function startSiteModel({ models }: Ui): Promise<void> {

@@ -1,7 +1,7 @@
 # pyright: reportMissingImports=false
 """Runs the sandbox's resolver for `skilltab pack`.
 
-Node cannot suspend Python, so a question that has no answer yet ends the run, and it is run again with the answer.
+Node cannot suspend Python, so a question with no answer yet ends the run, which is repeated with the answer.
 """
 
 import json

@@ -1,5 +1,6 @@
 import type { Page } from "@playwright/test";
 import { test as base, expect, openLibrary } from "./support/fixtures.ts";
+import { serveModel } from "./support/model-server.ts";
 import { realWheels, servePackages, sharedLibrary, wheel, zip } from "./support/package-index.ts";
 import { pack, removeJspi, startAgent } from "./support/sandbox.ts";
 
@@ -329,4 +330,18 @@ test("without JSPI, packages that need no choice still load", async ({ page, sit
   const script = "import zoneinfo, lazy; print(zoneinfo.ZoneInfo('Asia/Tokyo'), lazy.speedy)";
   expect(await out(py(script))).toBe("Asia/Tokyo None");
   expect((await exec(versionOf("fancy"))).stderr).toContain("stack switching (JSPI)");
+});
+
+test("a turn shows a package's progress, and a folder of data does not hide the package", async ({
+  library,
+  index,
+}) => {
+  const call = { name: "execute_python", input: { code: "import speedy; print(speedy.VERSION)" } };
+  const model = await serveModel("openai", [{ toolCalls: [call] }, "Done."]);
+  const { write } = await start(library, index.settings, "deny", { model: model.config });
+  await write("speedy/notes.txt", "");
+  const events = await library.evaluate(() => Array.fromAsync(window.agent.send("Run it.")));
+  await model.close();
+  expect(events).toContainEqual(expect.objectContaining({ type: "progress", package: "speedy 2.0" }));
+  expect(events.find(({ type }) => type === "tool-result").output).toBe("2.0");
 });

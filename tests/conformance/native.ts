@@ -1,16 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import {
-  cpSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { delimiter, dirname, join } from "node:path";
+import { quoteCommand } from "../../src/core/exec.ts";
 import { type Invocation, isWritten, type Outcome } from "./manifest.ts";
 
 /** The interpreter's real path. Throws unless it is 3.14, the version in the sandbox. */
@@ -36,7 +28,11 @@ export function runNative(
   const folder = (name: string) => join(scratch, "native", name);
   rmSync(folder(""), { recursive: true, force: true });
   for (const name of ["bin", "home", "tmp"]) mkdirSync(folder(name), { recursive: true });
-  for (const name of ["python", "python3"]) symlinkSync(python, join(folder("bin"), name));
+  // Not links, which would lose a virtual environment.
+  for (const name of ["python", "python3"])
+    writeFileSync(join(folder("bin"), name), `#!/bin/sh\nexec ${quoteCommand([python])} "$@"\n`, {
+      mode: 0o755,
+    });
   cpSync(collection, folder("collection"), { recursive: true, verbatimSymlinks: true });
   const cwd = join(folder("collection"), skill_path).replace(/\/$/, "");
   for (const [path, text] of Object.entries(files)) {

@@ -11,7 +11,12 @@ declare const agent: Agent;
 /** Runs in a new agent on a page that has the library open. */
 export async function runSandboxed(
   invocation: Invocation,
-  { collection, page, timeoutMs }: { collection: string; page: Page; timeoutMs: number },
+  {
+    collection,
+    page,
+    sandbox,
+    timeoutMs,
+  }: { collection: string; page: Page; sandbox: object; timeoutMs: number },
 ): Promise<Outcome> {
   const { skill_path, shared, argv, files, stdin } = invocation;
   const root = shared.length > 0 ? collection : join(collection, skill_path);
@@ -21,7 +26,8 @@ export async function runSandboxed(
   const skillMd = readFileSync(join(collection, skill_path, "SKILL.md")).toString();
   const command = quoteCommand(argv);
 
-  await page.evaluate("skilltab.createAgent().then((made) => { window.agent = made; })");
+  const options = `{ sandbox: ${JSON.stringify(sandbox)}, approve: ({ kind }) => (kind === "package" ? "once" : "deny") }`;
+  await page.evaluate(`skilltab.createAgent(${options}).then((made) => { window.agent = made; })`);
   try {
     const { result, paths, skillDirs } = await page.evaluate(
       async ({ archive, skillMd, files, command, stdin, timeoutMs }) => {

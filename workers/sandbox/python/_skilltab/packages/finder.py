@@ -59,6 +59,17 @@ class PackageFinder:
                 if found._normalized_name.replace("_", "-") not in before:  # pyright: ignore
                     yield found
 
+    def before_folder(self, name: str) -> ModuleSpec | None:
+        """A package goes before a folder of data that has its name, such as `docx/` or `markdown/`."""
+        spec = PathFinder.find_spec(name)
+        if not spec or spec.origin:
+            return spec
+        trees = (os.walk(folder) for folder in spec.submodule_search_locations or [])
+        if any(file.endswith((".py", ".so")) for tree in trees for _, _, files in tree for file in files):
+            return spec
+        self._fetch("known", module=name)
+        return PathFinder.find_spec(name)
+
     def _is_shared_namespace(self, name: str) -> bool:
         """True for a package such as `google`, which several distributions add to."""
         spec = getattr(sys.modules.get(name), "__spec__", None)
@@ -89,15 +100,27 @@ class PackageFinder:
             site.activate()
 
 
+class FolderFinder:
+    def __init__(self, packages: PackageFinder) -> None:
+        self._packages = packages
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: Any = None
+    ) -> ModuleSpec | None:
+        is_candidate = path is None and name not in sys.stdlib_module_names
+        return self._packages.before_folder(name) if is_candidate else None
+
+
 def install(script: str | None, skill_dir: str | None) -> PackageFinder:
     finder = PackageFinder(script, skill_dir)
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), FolderFinder(finder))
     sys.meta_path.append(finder)
     return finder
 
 
 def given_site() -> Site:
     """For a worker of the page's own: the packages that were passed to it, and no others."""
-    sys.meta_path[:] = [each for each in sys.meta_path if not isinstance(each, PackageFinder)]
+    sys.meta_path[:] = [each for each in sys.meta_path if not isinstance(each, PackageFinder | FolderFinder)]
     site = Site()
     site.ask("given")
     return site

@@ -15,7 +15,7 @@ const CHANCE_SIMILARITY = 0.1;
 /** What a cosine of 1 is worth, in the units of the lexical score. */
 const MEANING_WEIGHT = 25;
 
-export const textOf = ({ name, description }: Ability): string =>
+const textOf = ({ name, description }: Ability): string =>
   `${name.replace(/[-_]|(?<=[a-z])(?=[A-Z])/g, " ")}: ${description}`.trim().slice(0, TEXT_CHARS);
 
 /** Adds closeness in meaning to a lexical ranking. */

@@ -21,7 +21,7 @@ export interface Situation {
 }
 
 /** An attachment's name, and above all its ending, says what the request is about. */
-export const queryOf = ({ text, files }: UserEvent): string =>
+const queryOf = ({ text, files }: UserEvent): string =>
   [text, ...files.slice(0, MOST_RANKED_KEPT).map(({ path }) => path)].join(" ");
 
 async function route(request: UserEvent, situation: Situation): Promise<AgentEvent[]> {

@@ -92,6 +92,8 @@ export interface ToolDetails {
   /** The command line, for tools that ran one. */
   command?: string;
   exitCode?: number;
+  /** What a typed script logged or printed. The model does not see it. */
+  log?: string;
   /** The skill as which the command ran. */
   ranAs?: string;
   /** Workspace files that were created, changed or deleted. */
@@ -135,6 +137,9 @@ export interface ProgressEvent extends LoadProgress {
   type: "progress";
   /** The package's name and version; absent for a model. */
   package?: string;
+  /** Instead, an MCP tool that reports on its work, and what it says. Without a total, `fraction` is 0. */
+  tool?: string;
+  message?: string;
 }
 
 export interface ErrorEvent {

@@ -39,10 +39,20 @@ export const DEFAULT_LIMITS = {
   requestsPerCommand: 1000,
   /** Different origins, packages and tools that one command may ask for. */
   approvalsPerCommand: 50,
-  /** The body of one reply to a script's request. */
+  /** The body of one reply to a script's request, or from an MCP server. */
   responseBytes: 100 * MB,
   /** One wheel or npm package, as it is downloaded. */
   packageBytes: 200 * MB,
+
+  /** One workflow's YAML. */
+  workflowBytes: 256 * 1024,
+  /** The list of one `for_each`. */
+  workflowItems: 10_000,
+
+  /** Connecting to an MCP server and listing its tools. */
+  mcpConnectMs: 15_000,
+  /** An MCP tool's silence. Each report of progress starts it anew. */
+  mcpSilenceMs: 60_000,
 
   /** Model calls in one turn. */
   steps: 25,

@@ -1,10 +1,21 @@
 import type { Entry } from "./files.ts";
+import type { Signature } from "./signature.ts";
 
 export interface Diagnostic {
   severity: "error" | "warning";
   code: string;
   message: string;
   path?: string;
+}
+
+/** A script that defines `execute(params)`, with the `parameters` and `returns` that were declared for it. */
+export interface TypedScript extends Signature {
+  name: string;
+  description: string;
+  /** Relative to the skill. */
+  path: string;
+  /** It is the skill itself, not one of its parts. */
+  isMain?: boolean;
 }
 
 export interface Skill {
@@ -30,6 +41,9 @@ export interface Skill {
   /** Switched off by the user: neither the model nor `/name` loads it. */
   disabled?: boolean;
   frontMatter: Record<string, unknown>;
+  typed?: TypedScript[];
+  /** The workflows that came with it. */
+  workflows?: { path: string; text: string }[];
   /** The warnings about its SKILL.md, if there were any. */
   diagnostics?: Diagnostic[];
 }

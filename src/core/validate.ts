@@ -25,24 +25,29 @@ export function validInput(
   if (typeof input !== "object" || input === null || Array.isArray(input)) {
     throw refuse("they are not one complete JSON object.");
   }
-  // The validator writes into the schema.
-  const validator = new Validator(structuredClone(inputSchema) as Schema, "2020-12", false);
   const entries = Object.entries(structuredClone(input)).filter(([, value]) => value !== undefined);
-  if (validator.validate(Object.fromEntries(entries)).valid) return Object.fromEntries(entries);
+  if (!problemsOf(inputSchema, Object.fromEntries(entries))) return Object.fromEntries(entries);
   // Many models write null for an argument that they mean to leave out.
   const given = Object.fromEntries(
     entries.flatMap(([key, value]) =>
       value === null ? [] : [[key, mended(value, inputSchema.properties?.[key])]],
     ),
   );
-  const { valid, errors } = validator.validate(given);
-  if (valid) return given;
+  const problems = problemsOf(inputSchema, given);
+  if (problems) throw refuse(problems);
+  return given;
+}
+
+/** Sentences that name the fields at fault, or nothing if `value` fits. */
+export function problemsOf(schema: JSONSchema7, value: unknown): string | undefined {
+  // The validator writes into the schema.
+  const { errors } = new Validator(structuredClone(schema) as Schema, "2020-12", false).validate(value);
   const problems = errors.flatMap(({ keyword, instanceLocation, error }) => {
     const where = decodeURI(instanceLocation.slice(2));
     // These only say that something further in is wrong.
     if (["properties", "items", "additionalProperties", "$ref"].includes(keyword)) return [];
     if (keyword !== "false") return where ? `"${where}": ${error}` : error;
-    return Object.hasOwn(inputSchema.properties ?? {}, where) ? [] : `There is no argument "${where}".`;
+    return Object.hasOwn(schema.properties ?? {}, where) ? [] : `There is no argument "${where}".`;
   });
-  throw refuse(problems.slice(0, MOST_PROBLEMS_NAMED).join(" "));
+  return problems.slice(0, MOST_PROBLEMS_NAMED).join(" ") || errors[0]?.error;
 }

@@ -4,6 +4,8 @@ export const HOME = "/home/user";
 export const SKILLS = "/skills";
 export const PACKS = "/packs";
 export const TMP = "/tmp";
+/** The program that calls a typed script's `execute(params)`. */
+export const TYPED_RUNNER = "run-typed";
 
 /** The writable folders, by who keeps what is written there. */
 export const AREAS = {

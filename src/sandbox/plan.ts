@@ -11,6 +11,7 @@ import {
   PACKS,
   SKILLS,
   skillSuffixes,
+  TYPED_RUNNER,
 } from "./layout.ts";
 import type { Job } from "./protocol.ts";
 
@@ -96,6 +97,7 @@ function scriptOf({ words }: SimpleCommand): { typed: string; isModule?: boolean
   const skipOptions = (program: keyof typeof HARMLESS_OPTIONS) => {
     while (HARMLESS_OPTIONS[program].test(texts[0] ?? "")) texts.shift();
   };
+  if (texts[0] === TYPED_RUNNER) return texts[1] && !words[1]?.pattern ? { typed: texts[1] } : undefined;
   if (texts[0] === "uv" && texts[1] === "run") {
     texts.splice(0, 2);
     skipOptions("uv");

@@ -1,10 +1,9 @@
 import matter from "gray-matter";
-import { type Document, isAlias, isMap, isNode, isScalar, Lexer, Parser, parseDocument, visit } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, parseDocument, visit } from "yaml";
 import { messageOf } from "../core/errors.ts";
 import { formatBytes } from "../core/limits.ts";
+import { isTooDeep, MAX_DEPTH } from "../core/yaml.ts";
 import { Refusal } from "../files/archives/refusal.ts";
-
-const MAX_DEPTH = 64;
 
 export interface FrontMatter {
   data: Record<string, unknown>;
@@ -34,19 +33,8 @@ function invalid(cause: string): Refusal {
   return new Refusal("front-matter-invalid", `The front matter cannot be read: ${cause}`);
 }
 
-/** `yaml` builds a document by recursion, and V8 can end the whole process when the stack is nearly full. */
-function checkDepth(source: string): void {
-  // Each level takes one of these characters, so most front matter needs no second pass.
-  if (source.split(/[[{:?-]/, MAX_DEPTH).length < MAX_DEPTH) return;
-  const parser = new Parser();
-  for (const token of new Lexer().lex(source)) {
-    Array.from(parser.next(token));
-    if (parser.stack.length > MAX_DEPTH) throw invalid(`it is nested more than ${MAX_DEPTH} levels deep.`);
-  }
-}
-
 function parseYaml(source: string): Document {
-  checkDepth(source);
+  if (isTooDeep(source)) throw invalid(`it is nested more than ${MAX_DEPTH} levels deep.`);
   return parseDocument(source, { uniqueKeys: false, merge: true, prettyErrors: false, logLevel: "error" });
 }
 

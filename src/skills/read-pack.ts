@@ -14,13 +14,12 @@ import {
   someOf,
   warning,
 } from "./pack.ts";
-import { parseSkillMd, type SkillFields } from "./skill-md.ts";
+import { parseSkillMd } from "./skill-md.ts";
+import { addTyped, declaredFiles, type Found } from "./typed.ts";
 
 const SKILL_MD = /(^|\/)skill\.md$/i;
 /** Nested skills and linked folders list a file more than once; this bounds how often on average. */
 const LISTINGS_PER_ENTRY = 4;
-
-type Found = SkillFields & Pick<PackSkill, "path" | "mainFile">;
 
 function targetOf(items: Items, path: string): string {
   const real = items.get(path)?.kind === "link" && realPath(items, path);
@@ -157,6 +156,7 @@ async function read(listed: Items, provenance: Provenance, limits: Limits): Prom
     );
   }
   const found = findSkills(tree, provenance.stem, limits, diagnostics);
+  addTyped(tree, found, limits, diagnostics);
   if (found.length === 0) {
     if (!diagnostics.some(({ severity }) => severity === "error")) throw noSkills(items);
     return { diagnostics };
@@ -168,9 +168,12 @@ async function read(listed: Items, provenance: Provenance, limits: Limits): Prom
   const stableWrapper = provenance.kind === "url" ? wrapper.replace(/^[^/]*\/?/, "") : wrapper;
   const described = await Promise.all(
     found.map(async (skill): Promise<PackSkill> => {
-      const files = filesIn(skill.path);
+      const declared = declaredFiles(skill);
+      const files =
+        declared?.map((name) => [name, joinPath(skill.path, name)] as const) ?? filesIn(skill.path);
+      const place = declared ? joinPath(skill.path, skill.mainFile) : skill.path;
       const [id, ownDigest] = await Promise.all([
-        idOf(provenance, joinPath(stableWrapper, skill.path), skill),
+        idOf(provenance, joinPath(stableWrapper, place), skill),
         digestOf(files.map(([name, real]) => [name, entries.get(real)])),
       ]);
       return {

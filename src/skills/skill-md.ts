@@ -19,7 +19,7 @@ interface Place {
   stem?: string;
 }
 
-function decode(bytes: Uint8Array, limits: Limits): string {
+export function decodeSkillMd(bytes: Uint8Array, limits: Limits): string {
   if (bytes.length > limits.skillMdBytes) {
     const message = `SKILL.md is larger than the limit of ${formatBytes(limits.skillMdBytes)}. Move the details to other files.`;
     throw new Refusal("too-large", message);
@@ -50,7 +50,7 @@ export function parseSkillMd(
   { path, folder, stem = "" }: Place,
   limits: Limits,
 ): { fields: SkillFields; warnings: Diagnostic[] } {
-  const text = decode(bytes, limits);
+  const text = decodeSkillMd(bytes, limits);
   const front = readFrontMatter(text, limits.frontMatterBytes);
   const field = (key: string) => front?.texts.get(key) ?? "";
   const bodyStart = front?.bodyStart ?? 0;
@@ -84,10 +84,12 @@ export function parseSkillMd(
   }
 
   const declared = field("name");
+  // Such a skill is a function too, and is named like one.
+  const isTyped = /\.ya?ml$/i.test(path) || Boolean(field("parameters") || field("returns"));
   const name =
     safeName(declared) || safeName(folder) || safeName(stem) || safeName(firstHeading(body)) || "skill";
   if (!declared) warn("name-missing", `The front matter has no name, so the skill is called ${name}.`);
-  else if (declared !== name || name.includes("_")) {
+  else if (declared !== name || (name.includes("_") && !isTyped)) {
     warn(
       "name-invalid",
       `The name ${JSON.stringify(declared)} is not 1 to 64 lower-case letters, digits and single hyphens. The skill is called ${name}.`,

@@ -1,4 +1,5 @@
-import { quoteCommand } from "../core/exec.ts";
+import type { ToolDetails } from "../core/events.ts";
+import { type ExecResult, quoteCommand } from "../core/exec.ts";
 import type { Tool, ToolContext, ToolResult } from "../core/tool.ts";
 import { objectOf, STRING, STRINGS, someNames, type Workbench } from "./toolkit.ts";
 
@@ -9,7 +10,7 @@ export async function runCommand(
   skill?: string,
 ): Promise<ToolResult> {
   const result = await bench.exec(command, { signal, skill, onProgress });
-  const { stdout, stderr, exitCode, changed, removed, readFromSkill, changeId, principal } = result;
+  const { stdout, stderr, exitCode, changed, removed, readFromSkill } = result;
   const gone = new Set(removed);
   const note = (label: string, paths: string[]) => paths.length > 0 && `[${label}: ${someNames(paths)}]`;
   const lines = [
@@ -24,10 +25,18 @@ export async function runCommand(
     note("Read the skill's own files, not the user's", readFromSkill),
   ];
   const output = lines.filter(Boolean).join("\n");
+  return { output, isError: exitCode !== 0, command, ...effectsOf(result) };
+}
+
+export function effectsOf({
+  exitCode,
+  changed,
+  removed,
+  readFromSkill,
+  changeId,
+  principal,
+}: ExecResult): ToolDetails {
   return {
-    output,
-    isError: exitCode !== 0,
-    command,
     exitCode,
     changed,
     removed,

@@ -1,11 +1,13 @@
 /** Programs that the kernel starts without the shell. A name added here appears in /usr/bin, for the shell and Python alike. */
 import { messageOf } from "../../src/core/errors.ts";
 import { resolvePath } from "../../src/files/paths.ts";
-import { interpreterByEnding } from "../../src/sandbox/layout.ts";
+import { interpreterByEnding, TYPED_RUNNER } from "../../src/sandbox/layout.ts";
+import { callTool } from "./call-tool.ts";
 import { curl, wget } from "./curl.ts";
 import type { Kernel } from "./kernel.ts";
 import { type Process, print } from "./process.ts";
 import { parseOptions } from "./shell/options.ts";
+import { runTyped } from "./typed.ts";
 
 type Launcher = (kernel: Kernel, process: Process) => Promise<number> | number;
 
@@ -52,5 +54,19 @@ const npm: Launcher = async (kernel, process) => (await kernel.programs.node()).
 const npx: Launcher = async (kernel, process) => (await kernel.programs.node()).runNpx(kernel, process);
 
 export const LAUNCHERS: ReadonlyMap<string, Launcher> = new Map(
-  Object.entries({ bun: node, curl, node, npm, npx, pip, pip3: pip, "ts-node": node, tsx: node, uv, wget }),
+  Object.entries({
+    bun: node,
+    "call-tool": callTool,
+    curl,
+    node,
+    npm,
+    npx,
+    pip,
+    pip3: pip,
+    "ts-node": node,
+    tsx: node,
+    [TYPED_RUNNER]: runTyped,
+    uv,
+    wget,
+  }),
 );

@@ -5,6 +5,7 @@ import { validInput } from "../../core/validate.ts";
 import { nameOf } from "../../files/paths.ts";
 import { interpreterByEnding } from "../../sandbox/layout.ts";
 import type { SkillReader } from "../toolkit.ts";
+import { scriptOf, typedOf } from "../typed.ts";
 import { Parser, readArgparse } from "./argparse.ts";
 import { inputSchemaOf, wordsOf } from "./command-line.ts";
 
@@ -61,14 +62,18 @@ async function read(path: string, blob: Blob | undefined, body: string): Promise
 /** The ways to run a skill's scripts, read from their source. Modules that only others import are left out. */
 export async function readScripts(skill: Skill, library: SkillReader): Promise<Script[]> {
   const body = await library.body(skill.name);
+  const typed = typedOf(skill).map(scriptOf);
   const paths = skill.files.filter(
-    (path) => interpreterByEnding(path) && (!NOT_A_PROGRAM.test(path) || body.includes(` ${path}`)),
+    (path) =>
+      interpreterByEnding(path) &&
+      !typed.some((it) => it.path === path) &&
+      (!NOT_A_PROGRAM.test(path) || body.includes(` ${path}`)),
   );
   const each = await Promise.all(
     paths.map(async (path) => read(path, await library.read(skill.name, path), body)),
   );
-  const names = new Set<string>();
-  return each.flat().map(({ further, ...found }) => {
+  const names = new Set(typed.map(({ name }) => name));
+  const plain = each.flat().map(({ further, ...found }) => {
     const words = [nameOf(found.path).replace(/\.\w+$/, ""), ...found.command];
     const stem = words.join("_").replace(/\W/g, "_").slice(-56);
     let name = stem;
@@ -82,4 +87,5 @@ export async function readScripts(skill: Skill, library: SkillReader): Promise<S
       ]);
     return { ...found, name, inputSchema, commandLine };
   });
+  return [...typed, ...plain];
 }

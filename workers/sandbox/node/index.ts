@@ -31,6 +31,9 @@ function startScript(runtime: Runtime, { options, script, args, isTsx }: Invocat
   }
   let code = last("--eval") ?? last("--print");
   if (script === "-") code = new TextDecoder().decode(runtime.effect("stdin", start.stdin));
+  // Ours, for a typed script whose `execute` is not exported.
+  if (last("--append"))
+    code = `${runtime.effect(path, () => modules.resolver.text(path))}\n${last("--append")}`;
   if (last("--check") !== undefined)
     return void modules.transform(path, code ?? runtime.effect(path, () => modules.resolver.text(path)));
   if (script === undefined) runtime.builtins.exposeAsGlobals();

@@ -20,7 +20,7 @@ const LONG_NAMES: Record<string, string> = {
   "-v": "--version",
 };
 const WITH_VALUE =
-  /^(--(eval|print|require|input-type|env-file|loader|tsconfig|project|disable-warning)|-P)$/;
+  /^(--(eval|print|append|require|input-type|env-file|loader|tsconfig|project|disable-warning)|-P)$/;
 const FLAG = /^--(check|version)$/;
 /** Options that tune V8, warnings or TypeScript's tools, and change nothing here. */
 const IGNORED =

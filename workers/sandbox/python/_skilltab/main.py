@@ -107,7 +107,13 @@ def run(given: options.Options, module: ModuleType, skill_dir: str | None, as_sk
         else:
             module.__file__ = filename
     optimize = min(given.flags.count("O"), 2)
-    exec(compile(source, filename, "exec", dont_inherit=True, optimize=optimize), module.__dict__)
+    code = compile(source, filename, "exec", dont_inherit=True, optimize=optimize)
+    if mark := os.environ.pop("SKILLTAB_RESULT_MARK", None):
+        from . import typed
+
+        typed.call(code, module, mark)
+    else:
+        exec(code, module.__dict__)
 
 
 def find_script(typed: str) -> str:

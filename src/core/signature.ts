@@ -1,0 +1,89 @@
+/** Reads `parameters` and `returns`, as people write them, into JSON Schemas. */
+import type { JSONSchema7, JSONSchema7TypeName } from "@ai-sdk/provider";
+import { SkilltabError } from "./errors.ts";
+
+export interface Signature {
+  inputSchema: JSONSchema7;
+  outputSchema?: JSONSchema7;
+}
+
+const SPELLINGS: [JSONSchema7TypeName, RegExp][] = [
+  ["string", /^(string|str|text)$/i],
+  ["integer", /^(integer|int)$/i],
+  ["number", /^(number|float)$/i],
+  ["boolean", /^(boolean|bool)$/i],
+  ["array", /^(array|list)$/i],
+  ["object", /^(object|dict)$/i],
+  ["null", /^null$/i],
+];
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function refuse(where: string, problem: string): never {
+  throw new SkilltabError("bad-signature", `${where} ${problem}`);
+}
+
+function typeOf(written: unknown, where: string): JSONSchema7TypeName {
+  const known = SPELLINGS.find(([, pattern]) => pattern.test(String(written)))?.[0];
+  const names = SPELLINGS.map(([name]) => name).join(", ");
+  return known ?? refuse(where, `has the type ${JSON.stringify(written)}. The types are: ${names}.`);
+}
+
+function fieldsOf(fields: Record<string, unknown>, where: string, areRequired: boolean): JSONSchema7 {
+  const entries = Object.entries(fields);
+  const required = entries.flatMap(([name, field]) => {
+    const { required, optional, default: fallback } = isRecord(field) ? field : {};
+    if (fallback !== undefined || optional === true) return [];
+    return (typeof required === "boolean" ? required : areRequired) ? name : [];
+  });
+  return {
+    properties: Object.fromEntries(
+      entries.map(([name, field]) => [name, schemaOf(field, `${where}.${name}`)]),
+    ),
+    ...(required.length > 0 && { required }),
+  };
+}
+
+function schemaOf(written: unknown, where: string): JSONSchema7 {
+  if (written === null) return {};
+  if (typeof written === "string") return schemaOf({ type: written }, where);
+  if (!isRecord(written)) return refuse(where, "must be a type, or a mapping such as { type: string }.");
+  const { type, properties, items, required, optional: _, ...rest } = written;
+  const schema: JSONSchema7 = rest;
+  if (type !== undefined && type !== "any")
+    schema.type = Array.isArray(type) ? type.map((one) => typeOf(one, where)) : typeOf(type, where);
+  if (isRecord(properties)) Object.assign(schema, fieldsOf(properties, where, false));
+  if (items !== undefined) schema.items = schemaOf(items, `${where}.items`);
+  if (Array.isArray(required)) schema.required = required.map(String);
+  return schema;
+}
+
+/** A parameter is required unless it has a default or says that it is not. Throws `bad-signature`. */
+export function parametersOf(written: unknown): JSONSchema7 {
+  const where = "parameters";
+  if (written === undefined || written === null) return { type: "object", properties: {} };
+  const isList = Array.isArray(written) && written.every((it) => isRecord(it) && typeof it.name === "string");
+  const fields = isList ? Object.fromEntries(written.map(({ name, ...field }) => [name, field])) : written;
+  if (!isRecord(fields)) return refuse(where, "must map each name to its type.");
+  if (fields.type === "object" && isRecord(fields.properties)) return schemaOf(fields, where);
+  return { type: "object", ...fieldsOf(fields, where, true), additionalProperties: false };
+}
+
+function returnsOf(written: unknown): JSONSchema7 {
+  const isBareFields =
+    isRecord(written) &&
+    !["type", "properties", "description", "enum", "anyOf", "oneOf"].some(
+      (key) => written[key] !== undefined && (key === "properties" || !isRecord(written[key])),
+    );
+  return schemaOf(isBareFields ? { type: "object", properties: written } : written, "returns");
+}
+
+/** Throws `bad-signature`. */
+export function signatureOf({ parameters, returns }: Record<string, unknown>): Signature {
+  return {
+    inputSchema: parametersOf(parameters),
+    ...(returns != null && { outputSchema: returnsOf(returns) }),
+  };
+}

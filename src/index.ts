@@ -1,5 +1,5 @@
-export type { Need, SkillNeeds } from "./authoring/needs.ts";
 export { sentToModel } from "./agent/sent.ts";
+export type { Need, SkillNeeds } from "./authoring/needs.ts";
 export type * from "./authoring/studio-types.ts";
 export { messageOf, SkilltabError } from "./core/errors.ts";
 export type * from "./core/events.ts";
@@ -16,6 +16,7 @@ export {
 export type { Script, ScriptParameter } from "./core/script.ts";
 export type { Diagnostic, Skill } from "./core/skill.ts";
 export type { HostTool } from "./core/tool.ts";
+export type * from "./mcp/types.ts";
 export type * from "./models/config.ts";
 export {
   deleteLocalModel,

@@ -1,6 +1,6 @@
 import type { FileData, FileInfo } from "../core/files.ts";
 import { sha256, toBytes } from "../files/contents.ts";
-import { WORKSPACE, workspacePath } from "../files/paths.ts";
+import { numbered, WORKSPACE, workspacePath } from "../files/paths.ts";
 import type { Workspace } from "../files/workspace.ts";
 
 export type Attachments = Iterable<File> | Record<string, FileData>;
@@ -8,11 +8,6 @@ export type Attachments = Iterable<File> | Record<string, FileData>;
 export function entriesOf(files: Attachments = []): [path: string, data: FileData][] {
   if (!(Symbol.iterator in files)) return Object.entries(files);
   return Array.from(files, (file) => [file.webkitRelativePath || file.name, file]);
-}
-
-/** `a.tar.gz` becomes `a-2.tar.gz`: no space or bracket that a command would have to quote. */
-function numbered(path: string, number: number): string {
-  return number === 1 ? path : path.replace(/(?<!\/)(\.tar)?(\.[^./]+)?$/, `-${number}$&`);
 }
 
 /** Writes all the files or none. One whose name is taken by anything different gets a numbered name. */

@@ -1,6 +1,5 @@
 import type { LanguageModelV3FunctionTool } from "@ai-sdk/provider";
-import type { DoneReason } from "../core/events.ts";
-import type { PackageProgress } from "../core/exec.ts";
+import type { DoneReason, ProgressEvent } from "../core/events.ts";
 import type { Limits } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
 import type { Budget, Offer, ToolSpec } from "../core/tool.ts";
@@ -116,7 +115,7 @@ export async function runLoop(
     for (const call of calls) {
       const context = {
         signal: turn.signal,
-        onProgress: (progress: PackageProgress) => turn.emit({ type: "progress", ...progress }),
+        onProgress: (progress: Omit<ProgressEvent, "type">) => turn.emit({ type: "progress", ...progress }),
         loaded: loadedSkills(turn.events),
         sees: (opening: string) => visibleSkills.some((text) => text.startsWith(opening)),
         budget: budget(),

@@ -1,6 +1,6 @@
 import type { JSONSchema7 } from "@ai-sdk/provider";
-import type { ToolDetails } from "./events.ts";
-import type { ExecOptions, Principal } from "./exec.ts";
+import type { ProgressEvent, ToolDetails } from "./events.ts";
+import type { Principal } from "./exec.ts";
 import type { ToolChoice } from "./model.ts";
 
 /** A tool of the host page. */
@@ -48,7 +48,8 @@ export interface Budget {
   output: Room;
 }
 
-export interface ToolContext extends Pick<ExecOptions, "onProgress"> {
+export interface ToolContext {
+  onProgress?(progress: Omit<ProgressEvent, "type">): void;
   signal: AbortSignal;
   /** Names of the conversation's loaded skills, oldest first. */
   loaded: readonly string[];

@@ -38,3 +38,8 @@ export function workspacePath(path: string): string {
   if (absolute.startsWith(`${WORKSPACE}/`) && !path.includes("\0")) return absolute;
   throw new SkilltabError("bad-path", `${JSON.stringify(path)} is not a file path inside ${WORKSPACE}.`);
 }
+
+/** `a.tar.gz` becomes `a-2.tar.gz`: no space or bracket that a command would have to quote. */
+export function numbered(path: string, number: number): string {
+  return number === 1 ? path : path.replace(/(?<!\/)(\.tar)?(\.[^./]+)?$/, `-${number}$&`);
+}

@@ -4,30 +4,25 @@ import { systemPrompt } from "../agent/system-prompt.ts";
 import type { Turn } from "../agent/turn.ts";
 import { abortable } from "../core/abort.ts";
 import type { AgentEvent, DoneReason, UserEvent } from "../core/events.ts";
-import type { Budget, Tool } from "../core/tool.ts";
+import type { Budget, CallableSpec, Tool } from "../core/tool.ts";
 import { catalogueOf } from "../routing/catalogue.ts";
 import { budgetOf } from "../routing/tokens.ts";
-import { Grants } from "../sandbox/grants.ts";
 import { commandTools } from "../tools/command-tools.ts";
+import { Disclosure } from "../tools/disclosure.ts";
 import { fileTools, keepOutput } from "../tools/file-tools.ts";
 import { Focus } from "../tools/focus.ts";
-import { hostTool } from "../tools/host-tools.ts";
 import { openingEvents } from "../tools/opening.ts";
+import { outsideTool } from "../tools/outside-tools.ts";
 import { skillTools } from "../tools/skill-tools.ts";
 import type { Workbench } from "../tools/toolkit.ts";
 import type { Services } from "./services.ts";
 
-function toolsOf(services: Services, bench: Workbench, id: string, hasSkills: boolean): Tool[] {
-  const { library, skills, store, approve, tools: hostTools = [] } = services;
-  const grants = new Grants(store, approve);
-  // The model acts as the conversation, so "always" lasts as long as that does.
-  const isAllowed = (target: string) =>
-    grants.allow({ kind: "tool", principal: { kind: "conversation", id }, target });
+function toolsOf({ library, skills }: Services, bench: Workbench, hosts: Tool[], hasSkills: boolean): Tool[] {
   const all = [
     ...(hasSkills ? skillTools(bench, library, skills.rank) : []),
     ...commandTools(bench),
     ...fileTools(bench),
-    ...hostTools.map((tool) => hostTool(tool, isAllowed)),
+    ...hosts,
   ];
   // A host's tool replaces ours of the same name.
   return [...new Map(all.map((tool) => [tool.name, tool])).values()];
@@ -47,10 +42,12 @@ export function answer(
   bench: Workbench,
   conversationId: string,
 ): Promise<DoneReason> {
-  const { library, limits, instructions } = services;
+  const { library, limits, instructions, registry, mcp } = services;
   const { rank, scripts } = services.skills;
   const { signal } = turn;
   return services.model.use(async (model) => {
+    // First, since a server brings skills too.
+    const outside = await registry.list(signal);
     const skills = await library.list();
     const invocable = skills.filter((skill) => skill.modelInvocable);
     const onOffer = ({ catalogueTokens }: Budget) => ({
@@ -68,14 +65,31 @@ export function answer(
       for (const event of await abortable(openingEvents(request, situation), signal)) turn.emit(event);
     }
 
-    const tools = toolsOf(services, bench, conversationId, skills.length > 0);
+    // The model acts as the conversation, so "always" lasts as long as that does.
+    const principal = { kind: "conversation", id: conversationId } as const;
+    const wrap = (spec: CallableSpec) => outsideTool(spec, { registry, bench, principal });
+    const hosts = outside.filter(({ server }) => !server).map(wrap);
+    const tools = toolsOf(services, bench, hosts, skills.length > 0);
+    const remote = outside.filter(({ server }) => server).map(wrap);
+    const outages = mcp
+      .list()
+      .flatMap(({ name, state }) =>
+        state === "connected"
+          ? []
+          : `[The MCP server ${name} is not connected. If the request needs it, say so.]`,
+      );
+    const disclosure = new Disclosure(remote, request.text, turn.events, outages);
     const focus = new Focus({ bench, library, scripts, tools, signal });
     return runLoop(turn, {
       model,
       limits,
       system: (budget) => systemPrompt(onOffer(budget), instructions),
-      offer: async ({ isSmall }) =>
-        isSmall ? focus.offer(request, sinceRequest(turn.events), activeSkill()) : { tools, declared: tools },
+      offer: async (budget) => {
+        const own = budget.isSmall
+          ? await focus.offer(request, sinceRequest(turn.events), activeSkill())
+          : { tools, declared: tools };
+        return disclosure.addTo(own, budget);
+      },
       keep: (text, signal) => keepOutput(bench, text, signal),
     });
   }, signal);

@@ -1,6 +1,6 @@
-import type { SkilltabError } from "../core/errors.ts";
 import type { SkillNeeds } from "../authoring/needs.ts";
 import type { Studio } from "../authoring/studio-types.ts";
+import type { SkilltabError } from "../core/errors.ts";
 import type { AgentEvent, Ranked, UserEvent } from "../core/events.ts";
 import type { ApprovalRequest, Approve, ExecOptions, ExecResult, Principal } from "../core/exec.ts";
 import type { FileData, FileInfo } from "../core/files.ts";
@@ -9,6 +9,7 @@ import type { EmbeddingsConfig, PrepareOptions } from "../core/model.ts";
 import type { Script } from "../core/script.ts";
 import type { Diagnostic, Skill } from "../core/skill.ts";
 import type { HostTool } from "../core/tool.ts";
+import type { Mcp, McpServerConfig } from "../mcp/types.ts";
 import type { ModelCheck, ModelConfig } from "../models/index.ts";
 import type { SandboxSettings } from "../sandbox/sandbox.ts";
 import type { InstallResult, InstallOptions as LibraryInstallOptions } from "../skills/library.ts";
@@ -22,6 +23,8 @@ export interface AgentOptions {
   /** Rank skills by meaning too. The model loads in the background, from the first ranking on. */
   embeddings?: EmbeddingsConfig;
   tools?: HostTool[];
+  /** For this agent's life only; `agent.mcp.add` stores one. See docs/mcp.md. */
+  mcp?: McpServerConfig[];
   /** Added to the system prompt. */
   instructions?: string;
   /** The name of a persistent store. Without it, everything is kept in memory. */
@@ -34,7 +37,7 @@ export interface AgentOptions {
   sandbox?: SandboxSettings;
 }
 
-export type InstallOptions = Omit<LibraryInstallOptions, "persist">;
+export type InstallOptions = Omit<LibraryInstallOptions, "persist" | "publisher">;
 
 export interface Skills {
   /** Bad content is reported in `diagnostics`, not thrown. */
@@ -144,6 +147,7 @@ export interface AgentStorage {
 export interface Agent extends Pick<Conversation, "files" | "exec" | "send"> {
   readonly skills: Skills;
   readonly conversations: Conversations;
+  readonly mcp: Mcp;
   readonly permissions: Permissions;
   readonly storage: AgentStorage;
   /** Writing, checking and testing skills. Its code loads with the first call. */

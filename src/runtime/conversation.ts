@@ -98,7 +98,7 @@ export class LiveConversation implements Conversation {
     const run = () =>
       this.#services.sandbox.exec(
         commandLine,
-        { workspace: this.#workspace, loaded: this.#loaded },
+        { workspace: this.#workspace, loaded: this.#loaded, tools: this.#services.registry },
         { ...options, signal },
       );
     return this.#calls.run(run, signal, neverRan);

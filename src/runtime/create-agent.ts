@@ -15,6 +15,7 @@ import { checkHostTools } from "../tools/host-tools.ts";
 import { ToolRegistry } from "../tools/registry.ts";
 import type { Agent, AgentOptions } from "./api.ts";
 import { openConversations } from "./conversations.ts";
+import { givenEndpoints, McpServers } from "./mcp.ts";
 import { ModelSlot } from "./model-slot.ts";
 import { permissionsOf } from "./permissions.ts";
 import { skillsOf } from "./skills.ts";
@@ -43,6 +44,7 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
   const { storage, approve, secrets, tools = [], instructions } = options;
   const limits = limitsOf(options.limits);
   checkHostTools(tools);
+  const endpoints = givenEndpoints(options.mcp);
 
   const openingStore: Promise<Store> = storage
     ? PersistentStore.open(storage)
@@ -88,6 +90,8 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
       }
     };
     const index = new ConversationIndex(store);
+    const grants = new Grants(store, approve);
+    const mcp = await McpServers.open(endpoints, { store, grants, library, limits, lifetime: life.signal });
     const shared = {
       limits,
       store,
@@ -95,7 +99,8 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
       library,
       skills,
       sandbox,
-      registry: new ToolRegistry(tools, async () => [], new Grants(store, approve)),
+      registry: new ToolRegistry(tools, mcp.callable, grants),
+      mcp,
       model,
       lifetime: life.signal,
     };
@@ -108,6 +113,7 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
     return {
       skills,
       conversations,
+      mcp,
       diagnostics,
       ready,
       permissions: permissionsOf(shared),

@@ -1,5 +1,6 @@
 import type { Limits } from "../core/limits.ts";
 import type { CallableTools } from "../core/tool.ts";
+import type { Mcp } from "../mcp/types.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { SkillLibrary } from "../skills/library.ts";
 import type { ConversationIndex } from "../storage/conversations.ts";
@@ -16,6 +17,7 @@ export interface Services extends Pick<AgentOptions, "tools" | "instructions" | 
   skills: Pick<Skills, "rank" | "scripts">;
   sandbox: Sandbox;
   registry: CallableTools;
+  mcp: Pick<Mcp, "list">;
   model: ModelSlot;
   /** Aborts when the agent is disposed. */
   lifetime: AbortSignal;

@@ -4,6 +4,7 @@
  */
 import * as z from "zod/mini";
 import type { Limits } from "../core/limits.ts";
+import type { CallableSpec } from "../core/tool.ts";
 import type { Volume } from "./volume.ts";
 
 export type ToFrame =
@@ -123,7 +124,21 @@ export interface HttpResponse {
 const npmRequest = z.object({ kind: z.literal("npm"), name: z.string(), range: z.string() });
 export type NpmRequest = z.infer<typeof npmRequest>;
 
+/** `input` is JSON. */
+const toolRequest = z.object({ kind: z.literal("tool"), name: z.string(), input: z.string() });
+export type ToolRequest = z.infer<typeof toolRequest>;
+
+export interface ToolReply {
+  text: string;
+  /** JSON. */
+  value: string;
+  isError: boolean;
+  files: { name: string; data: Uint8Array }[];
+}
+
 const request = z.discriminatedUnion("kind", [
+  toolRequest,
+  z.object({ kind: z.literal("tools") }),
   npmRequest,
   z.object({ kind: z.literal("program"), name: programName }),
   httpRequest,
@@ -135,6 +150,8 @@ export type Request = z.infer<typeof request>;
 export interface Replies {
   program: Blob;
   http: HttpResponse;
+  tool: ToolReply;
+  tools: CallableSpec[];
   npm: NpmPackage[];
   "python-packages": PythonAnswer;
 }

@@ -3,6 +3,8 @@ import { messageOf, SkilltabError } from "../core/errors.ts";
 import type { ApprovalRequest, ExecOptions, Principal } from "../core/exec.ts";
 import type { Limits } from "../core/limits.ts";
 import { Queue } from "../core/queue.ts";
+import type { CallableTools } from "../core/tool.ts";
+import { toBytes } from "../files/contents.ts";
 import type { Store } from "../storage/store.ts";
 import type { Grants } from "./grants.ts";
 import type { PackageAccess } from "./packages/access.ts";
@@ -14,6 +16,8 @@ import type {
   ProgramName,
   PythonAnswer,
   Request,
+  ToolReply,
+  ToolRequest,
 } from "./protocol.ts";
 import { LONGEST_TIMER_MS, type RunControl } from "./run.ts";
 
@@ -21,6 +25,7 @@ export interface Services extends Pick<ExecOptions, "onProgress"> {
   store: Store;
   limits: Limits;
   grants: Grants;
+  tools: CallableTools;
   relay?: string;
   loadProgram(name: ProgramName): Promise<Blob>;
   installNpm(request: NpmRequest, access: PackageAccess): Promise<NpmPackage[]>;
@@ -53,6 +58,11 @@ export class CommandRequests {
         );
       case "http":
         return this.#http(request, run);
+      case "tools":
+        this.#count();
+        return this.#services.tools.list(run.signal);
+      case "tool":
+        return this.#callTool(request, run);
       case "python-packages":
         return this.answerPython(request.question, run);
     }
@@ -111,6 +121,21 @@ export class CommandRequests {
         `One command may send at most ${limits.requestsPerCommand} requests.`,
       );
     }
+  }
+
+  async #callTool({ name, input }: ToolRequest, run: RunControl): Promise<ToolReply> {
+    this.#count();
+    const { text, value, isError, files } = await this.#services.tools.call(name, JSON.parse(input), {
+      principal: this.#principal,
+      signal: run.signal,
+      isAllowed: async (target) => {
+        const isAllowed = await this.#allowed("tool", target, run);
+        this.hadEffects ||= isAllowed;
+        return isAllowed;
+      },
+    });
+    const read = files.map(async (file) => ({ name: file.name, data: await toBytes(file) }));
+    return { text, value: JSON.stringify(value) ?? "null", isError, files: await Promise.all(read) };
   }
 
   async #http(request: HttpRequest, run: RunControl): Promise<HttpResponse> {

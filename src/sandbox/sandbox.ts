@@ -3,6 +3,7 @@ import { messageOf, SkilltabError } from "../core/errors.ts";
 import type { ApprovalRequest, Approve, ExecOptions, ExecResult, Principal } from "../core/exec.ts";
 import type { Limits } from "../core/limits.ts";
 import type { MountedSkill, MountSource, Mounts } from "../core/skill.ts";
+import type { CallableTools } from "../core/tool.ts";
 import { toBytes } from "../files/contents.ts";
 import { FileTree } from "../files/file-tree.ts";
 import type { Workspace } from "../files/workspace.ts";
@@ -41,6 +42,7 @@ export interface CommandContext {
   workspace: Workspace;
   /** Names of the conversation's loaded skills, oldest first. */
   loaded: readonly string[];
+  tools: CallableTools;
 }
 
 const BASE_ENV = {
@@ -167,6 +169,7 @@ export class Sandbox {
         store,
         limits,
         grants,
+        tools: context.tools,
         relay,
         onProgress: options.onProgress,
         loadProgram: (name) => this.#loadProgram(name),

@@ -1,4 +1,5 @@
 import { SkilltabError } from "../core/errors.ts";
+import type { FileData } from "../core/files.ts";
 import type { Limits } from "../core/limits.ts";
 import { Queue } from "../core/queue.ts";
 import type { Diagnostic, MountSource, Mounts, Skill } from "../core/skill.ts";
@@ -13,7 +14,15 @@ import { buildCatalogue, type Catalogue, type Layout, layOut, type Member } from
 import { HostedFolder } from "./hosted.ts";
 import { normalText, type Pack, type PackFiles, warning } from "./pack.ts";
 import { Shelf } from "./shelf.ts";
-import { fromHost, isHosted, readSource, type SkillSource, type SourceReading } from "./sources.ts";
+import {
+  fromHost,
+  isHosted,
+  type Publisher,
+  readPublished,
+  readSource,
+  type SkillSource,
+  type SourceReading,
+} from "./sources.ts";
 import { changedFiles, type SkillUpdate } from "./update.ts";
 
 export interface InstallOptions {
@@ -24,6 +33,8 @@ export interface InstallOptions {
   review?(update: SkillUpdate): boolean | Promise<boolean>;
   /** False for what the host passes at each start: it is trusted, and not stored. */
   persist?: boolean;
+  /** The files are a skill of this MCP server. Stored or not, its code asks before it runs. */
+  publisher?: Publisher;
 }
 
 export interface InstallResult {
@@ -33,6 +44,7 @@ export interface InstallResult {
 }
 
 type Files = PackFiles & { hosted?: HostedFolder };
+type Reading = SourceReading & Pick<Files, "hosted">;
 
 /** The library at one moment, with what has been worked out from it so far. */
 interface State {
@@ -82,9 +94,11 @@ export class SkillLibrary implements MountSource {
 
   /** Bad content gives diagnostics. Rejects only when aborted, or when storage or the worker fails. */
   async install(source: SkillSource, options: InstallOptions = {}): Promise<InstallResult> {
-    const { onProgress, persist = true } = options;
+    const { onProgress, persist = true, publisher } = options;
     const signal = this.#signal(options.signal);
-    const reading = this.#read(source, persist, signal, onProgress);
+    const reading: Promise<Reading[]> = publisher
+      ? readPublished(source as Record<string, FileData>, publisher, { limits: this.#limits, signal })
+      : this.#read(source, persist, signal, onProgress);
     // Sources are read side by side but admitted in the order asked, so that names never depend on timing.
     reading.catch(() => {});
     return this.#changes.run(async () => {
@@ -94,8 +108,13 @@ export class SkillLibrary implements MountSource {
         result.diagnostics = result.diagnostics.concat(diagnostics);
         if (!content) continue;
         const { entries, blobs, ...rest } = content;
-        const origin = hosted ? "bundled" : fromUrl && persist ? "url" : "installed";
+        const origin = hosted ? "bundled" : publisher || (fromUrl && persist) ? "url" : "installed";
         const arrival: Arrival = { ...rest, origin, source: label, stored: persist && !hosted };
+        if (publisher && this.#wouldDisplace(arrival)) {
+          const message = `${publisher.uri} was left out, since the library has that skill already.`;
+          result.diagnostics.push(warning("name-clash", message));
+          continue;
+        }
         const added = await this.#add(arrival, { entries, blobs, hosted }, options.review);
         result.installed = result.installed.concat(added.installed);
         result.diagnostics = result.diagnostics.concat(added.diagnostics);
@@ -181,6 +200,15 @@ export class SkillLibrary implements MountSource {
     this.#files.clear();
   }
 
+  /** The user never chose a server's skill, so it must not take the place of one that they or the host did. */
+  #wouldDisplace({ digest, source, skills }: Arrival): boolean {
+    const { packs, catalogue } = this.#state;
+    return (
+      packs.some((pack) => pack.digest === digest && pack.source !== source) ||
+      skills.some(({ name }) => catalogue.get(name)?.pack.origin === "bundled")
+    );
+  }
+
   #signal(signal?: AbortSignal): AbortSignal {
     return signal ? AbortSignal.any([signal, this.#life.signal]) : this.#life.signal;
   }
@@ -197,7 +225,7 @@ export class SkillLibrary implements MountSource {
     persist: boolean,
     signal: AbortSignal,
     onProgress?: OnProgress,
-  ): Promise<(SourceReading & Pick<Files, "hosted">)[]> {
+  ): Promise<Reading[]> {
     try {
       const source = persist ? given : fromHost(given);
       if (isHosted(source)) return [await HostedFolder.open(source.hosted, this.#limits, signal)];

@@ -143,6 +143,21 @@ async function readRecord(files: Record<string, FileData>, job: Job): Promise<So
   };
 }
 
+/** An MCP server, and its name for one of its skills. */
+export interface Publisher {
+  url: string;
+  uri: string;
+}
+
+export async function readPublished(
+  files: Record<string, FileData>,
+  { url, uri }: Publisher,
+  job: Job,
+): Promise<SourceReading[]> {
+  const provenance: Provenance = { kind: "url", key: `${url}#${uri}` };
+  return [{ ...(await readPacked({ format: "files", files }, provenance, job)), source: url }];
+}
+
 /** One reading for each pack. Throws a `Refusal` when the source as a whole is of no use. */
 export async function readSource(
   source: Exclude<SkillSource, HostedSkills>,

@@ -17,7 +17,7 @@ const PROVIDERS = ["openai-compatible", "anthropic", "google", "webllm", "gguf"]
 export interface Config {
   agent: Pick<
     AgentOptions,
-    "skills" | "tools" | "instructions" | "storage" | "secrets" | "limits" | "sandbox"
+    "skills" | "tools" | "mcp" | "instructions" | "storage" | "secrets" | "limits" | "sandbox"
   >;
   installs: boolean;
   model?: ModelConfig;
@@ -92,6 +92,7 @@ export function configOf(element: SkillTab): Config {
     agent: {
       skills: skillsOf(element),
       tools: toolsOf(element),
+      mcp: element.mcp,
       instructions: instructions ?? undefined,
       storage: storage ?? undefined,
       secrets,

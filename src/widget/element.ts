@@ -16,7 +16,17 @@ const TEXTS = [
   "storage",
   "approvals",
 ] as const;
-const OPTIONS = ["skills", "model", "tools", "fetch", "approve", "secrets", "limits", "sandbox"] as const;
+const OPTIONS = [
+  "skills",
+  "model",
+  "tools",
+  "mcp",
+  "fetch",
+  "approve",
+  "secrets",
+  "limits",
+  "sandbox",
+] as const;
 
 const attributeOf = (property: string) => property.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`);
 

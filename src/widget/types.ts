@@ -11,7 +11,8 @@ import type {
 } from "../index.ts";
 
 /** The properties that take more than an attribute can hold. See docs/widget.md. */
-export interface SkillTabOptions extends Pick<AgentOptions, "tools" | "secrets" | "limits" | "sandbox"> {
+export interface SkillTabOptions
+  extends Pick<AgentOptions, "tools" | "mcp" | "secrets" | "limits" | "sandbox"> {
   /** A string holds URLs with spaces between them. */
   skills?: string | (SkillSource | SkillDefinition)[];
   /** A string is the model's name at `provider` and `baseUrl`. */

@@ -9,9 +9,11 @@ import { rankAbilities } from "../../src/routing/rank.ts";
 import type { AgentOptions } from "../../src/runtime/api.ts";
 import { openConversations } from "../../src/runtime/conversations.ts";
 import type { Services } from "../../src/runtime/services.ts";
+import { Grants } from "../../src/sandbox/grants.ts";
 import { ConversationIndex } from "../../src/storage/conversations.ts";
 import { MemoryStore } from "../../src/storage/memory-store.ts";
 import type { Store } from "../../src/storage/store.ts";
+import { ToolRegistry } from "../../src/tools/registry.ts";
 import { readScripts } from "../../src/tools/scripts/index.ts";
 
 /** One reply. An `Error` is thrown and a promise is awaited where it stands; `finish` is added if missing. */
@@ -126,7 +128,16 @@ export async function scriptedAgent(steps: Step[], setup: Setup = {}) {
       },
     },
   };
-  const { conversations } = await openConversations(services as unknown as Services);
+  const registry = new ToolRegistry(
+    services.tools ?? [],
+    async () => [],
+    new Grants(store, services.approve),
+  );
+  const { conversations } = await openConversations({
+    ...services,
+    registry,
+    mcp: { list: () => [] },
+  } as unknown as Services);
   const chat = conversations.current;
   return {
     conversations,

@@ -90,6 +90,10 @@ function Working({ turn }: { turn: Turn }) {
       <span class="caret" />
       {waiting?.type === "retry" && `${waiting.message} ${t.retrying(waiting.attempt, waiting.maxAttempts)}`}
       {waiting?.type === "progress" &&
+        waiting.tool &&
+        `${waiting.message ?? waiting.tool} ${waiting.fraction ? `${Math.floor(waiting.fraction * 100)}%` : ""}`}
+      {waiting?.type === "progress" &&
+        !waiting.tool &&
         `${t.phases[waiting.phase](waiting.package ?? models.label ?? t.model)} ${Math.floor(waiting.fraction * 100)}%`}
       {!waiting && t.working}
     </p>

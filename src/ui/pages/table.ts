@@ -30,6 +30,7 @@ export const PAGES: readonly Page[] = [
   page("panel", "trace", "trace", ["Trace", "过程"], async () => (await import("../trace/trace.tsx")).Trace),
   page("settings", "general", "theme", ["General", "通用"], async () => (await import("../settings/general.tsx")).General),
   page("settings", "permissions", "shield", ["Permissions", "权限"], async () => (await import("../settings/permissions.tsx")).Permissions),
+  page("settings", "mcp", "plug", ["MCP servers", "MCP 服务器"], async () => (await import("../servers/servers.tsx")).Servers),
   page("settings", "storage", "box", ["Storage", "存储"], async () => (await import("../settings/storage.tsx")).Storage),
   page("settings", "network", "globe", ["Network", "网络"], async () => (await import("../settings/network.tsx")).Network),
 ];

@@ -1,4 +1,4 @@
-import type { SandboxSettings } from "../../index.ts";
+import type { McpKeys, SandboxSettings } from "../../index.ts";
 import type { Language } from "../strings/index.ts";
 
 export type Theme = "auto" | "light" | "dark";
@@ -27,6 +27,8 @@ export interface SettingValues {
   secrets: Record<string, Record<string, string>>;
   /** The URL of the embedding model, for the host to give to `createAgent`. */
   embeddings: string;
+  /** By an MCP server's name: only for those that the user ticked "remember" for. */
+  mcpKeys: Record<string, McpKeys>;
   network: NetworkSettings;
   /** The browser has been asked once to keep the data. */
   askedToPersist: boolean;

@@ -16,6 +16,7 @@ import type { Approvals } from "./approvals.ts";
 import { Chat } from "./chat.ts";
 import type { Folder, Place } from "./folder.ts";
 import { Library } from "./library.ts";
+import { rememberMcpKeys } from "./mcp-keys.ts";
 import { Models } from "./models.ts";
 import { Notices } from "./notices.ts";
 import { Outlets } from "./outlets.ts";
@@ -128,6 +129,7 @@ export class Ui {
     this.models = new Models(agent, settings, localModels);
     this.outlets = new Outlets(agent, approvals, this.models);
     this.secrets = new Secrets(agent, this.library, settings);
+    rememberMcpKeys(agent.mcp, settings, this.#life.signal);
     this.#undone = new Undone(settings);
     this.samples = samples;
     this.#sandbox = sandbox;

@@ -18,7 +18,7 @@ export interface Finding {
 export interface LintOptions {
   /** Errors are exactly what the reference validator `skills-ref` refuses. */
   strict?: boolean;
-  /** False leaves out the warnings, and with them reading any file but SKILL.md. */
+  /** Whether to give warnings, which means reading every file. By default only without `strict`. */
   advice?: boolean;
 }
 

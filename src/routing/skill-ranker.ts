@@ -3,6 +3,7 @@ import type { Ranked } from "../core/events.ts";
 import type { Embedder, PrepareOptions } from "../core/model.ts";
 import type { Skill } from "../core/skill.ts";
 import type { Store } from "../storage/store.ts";
+import { withoutExclusions } from "./exclusions.ts";
 import { LastingIndex, type Listed } from "./lasting-index.ts";
 import { blend, MeaningIndex } from "./meaning.ts";
 import { rankShards } from "./rank.ts";
@@ -22,7 +23,7 @@ function listed(skill: Skill, library: Library): Listed {
   const scripts = files.filter((path) => path.startsWith("scripts/")).join(" ");
   return {
     name,
-    description: `${description} ${whenToUse}`,
+    description: withoutExclusions(`${description} ${whenToUse}`),
     version: `${id} ${digest} ${origin}`,
     // A hosted skill's body is a download, which ranking must not cause.
     body: async () => (origin === "bundled" ? scripts : `${scripts}\n${await library.body(name)}`),

@@ -1,0 +1,112 @@
+import type { Limits } from "../../core/limits.ts";
+import { toDiagnostic } from "../../files/archives/refusal.ts";
+import { normalText } from "../../skills/pack.ts";
+import { decodeSkillMd, parseSkillMd, type SkillFields } from "../../skills/skill-md.ts";
+import type { Finding, LintOptions } from "../studio-types.ts";
+import { checkFields, checkKeys } from "./spec.ts";
+import { readStrictly } from "./strict-yaml.ts";
+import { lineOfKey, MOST_READ_BYTES, type Report, reporter, type SkillFolder } from "./subject.ts";
+
+const BINARY = /\.(png|jpe?g|gif|webp|ico|pdf|zip|gz|ttf|otf|woff2?|mp[34]|wav|docx|xlsx|pptx|xsd)$/i;
+
+/** Reports a refusal as a finding. The importer's messages end with the fix, where they know one. */
+function unlessRefused<T>(report: Report, read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    const { code, message } = toDiagnostic(error);
+    const [cause = "", fix = "Mend SKILL.md: the skill cannot be loaded."] =
+      message.split(/(?<=\.) (?=[A-Z])/);
+    return void report(code, Number(/\(line (\d+)\)/.exec(message)?.[1] ?? 1), cause, fix);
+  }
+}
+
+function checkStrictly({ name, main, mainFile }: SkillFolder, limits: Limits, error: Report): void {
+  if (!["SKILL.md", "skill.md"].includes(mainFile))
+    error("skill-md-missing", 1, `The file is called ${mainFile}.`, "Rename it to SKILL.md.");
+  const hasBom = main[0] === 0xef && main[1] === 0xbb;
+  const text = (hasBom ? "\uFEFF" : "") + decodeSkillMd(main, limits);
+  const data = readStrictly(text, error);
+  if (!data) return;
+  checkKeys(data, text, error);
+  checkFields(data, text, name, error);
+}
+
+async function advise(folder: SkillFolder, text: string, fields: SkillFields, warn: Report): Promise<void> {
+  const [{ checkInstructions }, { checkContents }] = await Promise.all([
+    import("./instructions.ts"),
+    import("./contents.ts"),
+  ]);
+  const paths = folder.paths();
+  const texts = new Map([[folder.mainFile, text]]);
+  for (const path of paths) {
+    const bytes = texts.has(path) || BINARY.test(path) ? undefined : await folder.read(path);
+    if (bytes && !bytes.includes(0)) texts.set(path, normalText(new TextDecoder().decode(bytes)));
+  }
+  checkInstructions(text, fields, paths, warn);
+  await checkContents(folder.mainFile, texts, paths, warn);
+}
+
+/** Errors first, then by file and line. */
+export async function lintSkill(
+  folder: SkillFolder,
+  { strict = false, advice = !strict }: LintOptions,
+  limits: Limits,
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const { name, main, mainFile } = folder;
+  const error = reporter(findings, "error", mainFile);
+  const warn = reporter(findings, "warning", mainFile);
+  if (strict) unlessRefused(error, () => checkStrictly(folder, limits, error));
+  const parse = () => parseSkillMd(main, { path: mainFile, folder: name ?? "" }, limits);
+  const parsed = strict ? advice && unlessRefused(() => {}, parse) : unlessRefused(error, parse);
+  if (parsed) {
+    const { fields, warnings } = parsed;
+    const text = decodeSkillMd(main, limits);
+    if (!strict) {
+      const key = /^The value of ([\w-]+)/.exec(warnings[0]?.message ?? "")?.[1];
+      if (key) {
+        const message = `The value of ${key} is not valid YAML. It loads here, but other clients refuse it.`;
+        error("front-matter-invalid", lineOfKey(text, key), message, "Put it in quotes.");
+      }
+      checkFields(asText(fields.frontMatter), text, name, error);
+      if (advice) checkKeys(fields.frontMatter, text, warn);
+    }
+    if (advice) await advise(folder, text, fields, warn);
+  }
+  return findings.sort(
+    (a, b) =>
+      a.severity.localeCompare(b.severity) ||
+      Number(a.path > b.path) - Number(a.path < b.path) ||
+      a.line - b.line,
+  );
+}
+
+/** To the specification, `name: 2048` is a name. */
+function asText(data: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(data).map(([key, value]) => [key, typeof value === "object" ? value : String(value)]),
+  );
+}
+
+/** For files that are at hand. */
+export async function lintFiles(
+  files: ReadonlyMap<string, Blob>,
+  name: string | undefined,
+  options: LintOptions,
+  limits: Limits,
+): Promise<Finding[]> {
+  const paths = [...files.keys()].sort();
+  const mainFile = paths.find((path) => path.toLowerCase() === "skill.md");
+  if (!mainFile) {
+    const [message, fix] = ["Other clients do not load a skill without a SKILL.md.", "Add one."];
+    const severity = options.strict ? "error" : "warning";
+    return [{ severity, code: "skill-md-missing", path: "SKILL.md", line: 1, message, fix }];
+  }
+  const read = async (path: string, most = MOST_READ_BYTES) => {
+    const blob = files.get(path);
+    return blob && blob.size <= most ? new Uint8Array(await blob.arrayBuffer()) : undefined;
+  };
+  const main = (await read(mainFile, Number.POSITIVE_INFINITY)) ?? new Uint8Array();
+  return lintSkill({ name, mainFile, main, paths: () => paths, read }, options, limits);
+}

@@ -30,6 +30,8 @@ export interface SettingValues {
   /** By an MCP server's name: only for those that the user ticked "remember" for. */
   mcpKeys: Record<string, McpKeys>;
   network: NetworkSettings;
+  /** The id of the draft that is open in the studio. */
+  draft: string | undefined;
   /** The browser has been asked once to keep the data. */
   askedToPersist: boolean;
 }

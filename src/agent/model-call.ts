@@ -1,4 +1,4 @@
-import { abortable } from "../core/abort.ts";
+import { abortable, wait } from "../core/abort.ts";
 import type { SentToModel } from "../core/events.ts";
 import { type FinishReason, type Model, ModelError, type ModelPart, type TokenUsage } from "../core/model.ts";
 import { changeOf, sentToModel } from "./sent.ts";
@@ -92,12 +92,6 @@ async function receive(turn: Turn, parts: AsyncIterable<ModelPart>, text: Contin
     }
   }
   throw new ModelError("model-stream-cut", "The model's reply ended early. Try again.", { retryable: true });
-}
-
-async function wait(ms: number, signal: AbortSignal): Promise<void> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const elapsed = new Promise((resolve) => (timer = setTimeout(resolve, ms)));
-  await abortable(elapsed, signal).finally(() => clearTimeout(timer));
 }
 
 /** Streams one reply into the turn. Its tool calls are returned only once it is whole, so a retry runs none twice. */

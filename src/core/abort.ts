@@ -12,6 +12,12 @@ export function abortable<T>(work: PromiseLike<T>, signal: AbortSignal): Promise
   });
 }
 
+export async function wait(ms: number, signal: AbortSignal): Promise<void> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const elapsed = new Promise((resolve) => (timer = setTimeout(resolve, ms)));
+  await abortable(elapsed, signal).finally(() => clearTimeout(timer));
+}
+
 /** A queue that a waiting job can leave. */
 export class AbortableQueue {
   readonly #queue = new Queue();

@@ -94,8 +94,12 @@ async function withEmbeddings(
       await agent.skills.setEmbeddings({ source: ${json(host.url + basename(model))} });
       const ranked = [];
       for (const text of ${json(asked.map(({ text }) => text))}) {
-        const best = (await agent.skills.rank(text)).slice(0, 5);
-        if (best.some(({ similarity }) => similarity === undefined)) throw new Error("Ranked by words alone.");
+        let best;
+        // On a busy machine, ranking may not wait for the query's vector.
+        for (let tries = 0; !best || best.some(({ similarity }) => similarity === undefined); tries++) {
+          if (tries === 5) throw new Error("Ranked by words alone.");
+          best = (await agent.skills.rank(text)).slice(0, 5);
+        }
         ranked.push(best.map(({ name }) => given.get(name)));
       }
       return ranked;`,

@@ -41,6 +41,7 @@ import {
 /** For both clients. A task is judged by the script that ran, so a long answer would only cost time. */
 const REPLY_TOKENS = 128;
 const limits = { ...DEFAULT_LIMITS, steps: 6, modelSilenceMs: 3_600_000 };
+const NO_OUTSIDE_TOOLS: object = { registry: { list: async () => [] }, mcp: { list: () => [] } };
 const json = JSON.stringify;
 
 const { values: options } = parseArgs({
@@ -159,7 +160,7 @@ async function runAll(server: string, corpus: string, page: Page): Promise<void>
       await Turn.run(log, { deliver() {}, signal: new AbortController().signal }, async (turn) => {
         const files = await attach(workspace, attachmentsOf(task, folders));
         turn.emit({ type: "user", text: task.request, files, time: start });
-        const services = { limits, store, library, skills } as Services;
+        const services = { limits, store, library, skills, ...NO_OUTSIDE_TOOLS } as Services;
         return run(turn, model, services, benchOf(page, workspace, turn, runs));
       });
       const events = await log.read();

@@ -53,6 +53,17 @@ describe("a small model", () => {
     expect([text, requests.length]).toEqual(["42", 2]);
   });
 
+  test.each([
+    ["Add up my sales", {}, "none"],
+    ["Add up my sales", { exitCode: 1, stdout: "Row 1: bad\nRow 2: bad\nTotal: 2" }, "none"],
+    ["Add up my sales, then mail them", {}, undefined],
+    ["Add up my sales and divide by 12", {}, undefined],
+  ])("after %j gave %j, has the tool choice %s", async (text, result, choice) => {
+    const { ask, requests } = await scriptedAgent([[total], ["42"]], { ...small, exec: () => result });
+    await ask(text, { files });
+    expect(requests[1]?.toolChoice).toBe(choice);
+  });
+
   test("gets one repair, and then has to answer", async () => {
     const steps: Step[] = [[call("total", { fil: "x" })], [total], ["It failed."]];
     const { ask, requests } = await scriptedAgent(steps, { ...small, exec: () => ({ exitCode: 2 }) });

@@ -3,14 +3,14 @@
  * active skill's scripts are described where the history ends, and a grammar allows only what makes sense next.
  */
 import type { JSONSchema7 } from "@ai-sdk/provider";
-import type { AgentEvent, UserEvent } from "../core/events.ts";
+import type { AgentEvent, ToolResultEvent, UserEvent } from "../core/events.ts";
 import type { Script, ScriptParameter } from "../core/script.ts";
 import type { Skill } from "../core/skill.ts";
 import type { Offer, Tool, ToolSpec } from "../core/tool.ts";
 import { estimateTokens } from "../routing/tokens.ts";
 import { interpreterByEnding } from "../sandbox/layout.ts";
 import { runCommand } from "./command-tools.ts";
-import { type Narrowed, narrowScripts } from "./scripts/narrow.ts";
+import { asksForMore, type Narrowed, narrowScripts } from "./scripts/narrow.ts";
 import { resourcesOf } from "./skill-instructions.ts";
 import { objectOf, type SkillReader, STRING, type Workbench } from "./toolkit.ts";
 
@@ -48,6 +48,13 @@ function withEnum(spec: ToolSpec, choices: Record<string, string[]>): ToolSpec {
   return { ...spec, inputSchema: { ...spec.inputSchema, properties } };
 }
 
+/** A checker that finds faults prints its report and exits with 1. There is nothing to repair. */
+const isVerdict = ({ exitCode, output }: ToolResultEvent): boolean =>
+  exitCode === 1 &&
+  !output.includes("[stderr]") &&
+  !/^\W*(error|usage)/i.test(output) &&
+  output.split("\n").length > 3;
+
 /** What has happened since the request. */
 function progressOf(events: readonly AgentEvent[]) {
   const calls = events.flatMap((event) =>
@@ -55,10 +62,13 @@ function progressOf(events: readonly AgentEvent[]) {
   );
   const results = events.filter((event) => event.type === "tool-result");
   const work = results.filter(({ name, isError }) => isError || !LOOKUPS.includes(name));
-  const failuresInARow = work.length - 1 - work.findLastIndex(({ isError }) => !isError);
+  const failuresInARow =
+    work.length - 1 - work.findLastIndex((result) => !result.isError || isVerdict(result));
   return {
     isRepeating: calls.length > 1 && calls.at(-1) === calls.at(-2),
     failuresInARow,
+    calls,
+    lastSuccess: failuresInARow === 0 ? work.at(-1)?.name : undefined,
     hasSucceeded: work.length > failuresInARow,
     hasLoaded:
       events.some((event) => event.type === "skill") || results.some(({ loadedSkill }) => loadedSkill),
@@ -123,6 +133,11 @@ export class Focus {
     const isNew = lines.length > 0 && skill !== this.#described;
     const hint = isNew ? `Functions that run this skill's scripts:\n${lines.join("\n")}` : undefined;
     this.#described = skill;
+    // Left to choose, a small model makes the same call again or echoes the result.
+    const hasRun = scripts.some(({ tool, isCalledFor }) => isCalledFor && tool.name === progress.lastSuccess);
+    if (hasRun && !asksForMore(request.text, progress.calls.join())) {
+      return { tools: all, declared, callable, toolChoice: "none" };
+    }
     const mustRun = progress.hasLoaded && !progress.hasSucceeded && scripts[0]?.isCalledFor;
     return {
       tools: all,

@@ -38,6 +38,17 @@ export interface Narrowed {
 const wishOf = ({ text, files }: Request): string =>
   files.slice(0, MOST_FILES).reduce((rest, path) => rest.replaceAll(path, " "), gistOf(text));
 
+const NEXT_STEP =
+  /\b(then|also|afterwards?|after that|and (save|write|send|e-?mail|post|put|export|upload|make|create|draw|fix|run|convert))\b|然后|之后|接着|再|并/i;
+
+/** Whether a request names a second step, or holds a number that none of the calls so far has used. */
+export function asksForMore(text: string, calls: string): boolean {
+  const numbers = (source: string) => (source.match(/(?<![\w#])\d+(\.\d+)?(?![\w%])/g) ?? []).map(Number);
+  const used = numbers(calls);
+  const given = numbers(gistOf(text).replace(/(?<=\d),(?=\d{3})/g, ""));
+  return NEXT_STEP.test(gistOf(text)) || given.some((number) => !used.includes(number));
+}
+
 function inputsOf({ text, files, samples }: Request): string[] {
   const named = samples.filter((path) => text.includes(nameOf(path)));
   const folders = files.flatMap((path) => /^[^/]+(?=\/)/.exec(path) ?? []);

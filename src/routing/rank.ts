@@ -10,6 +10,8 @@ const QUERY_END_CHARS = 2000;
 const UNSEEN_ABILITIES = 10;
 /** How much a word in a body counts towards that word being common. */
 const BODY_COMMONNESS = 0.3;
+/** `WebSocket` is one word of the request, not three. */
+const PART_WEIGHT = 0.1;
 const IN_HEAD = IN_NAME | IN_DESCRIPTION;
 
 export function gistOf(query: string): string {
@@ -23,6 +25,7 @@ export function rankShards(shards: readonly Shard[], query: string): Ranked[] {
   const found = shards.map(({ names }) => new Array<Ranked | undefined>(names.length));
   const ranked: Ranked[] = [];
   const seen = new Set<string>();
+  const wholeTerms = termsOf(gistOf(query).toLowerCase());
   for (const [term, word] of termsOf(gistOf(query))) {
     const isRepeat = seen.has(word);
     seen.add(word);
@@ -33,7 +36,8 @@ export function rankShards(shards: readonly Shard[], query: string): Ranked[] {
       const { fields } = shards[index] as Shard;
       for (let at = start; at < end; at++) holders += (fields[at] as number) & IN_HEAD ? 1 : BODY_COMMONNESS;
     }
-    const rarity = weightOf(term) * Math.log(count / Math.max(holders, 1));
+    const weight = weightOf(term) * (wholeTerms.has(term) ? 1 : PART_WEIGHT);
+    const rarity = weight * Math.log(count / Math.max(holders, 1));
     for (const [index, [start, end]] of ranges.entries()) {
       const { names, abilities, weights, fields } = shards[index] as Shard;
       const entries = found[index] as (Ranked | undefined)[];

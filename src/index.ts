@@ -14,7 +14,7 @@ export {
   type PrepareOptions,
 } from "./core/model.ts";
 export type { Script, ScriptParameter } from "./core/script.ts";
-export type { Diagnostic, Skill } from "./core/skill.ts";
+export type { Diagnostic, Skill, TypedScript } from "./core/skill.ts";
 export type { HostTool } from "./core/tool.ts";
 export type * from "./mcp/types.ts";
 export type * from "./models/config.ts";
@@ -36,3 +36,4 @@ export type { InstallResult } from "./skills/library.ts";
 export type { SkillSource } from "./skills/sources.ts";
 export type { FileUpdate, SkillUpdate } from "./skills/update.ts";
 export type { ConversationInfo } from "./storage/conversations.ts";
+export type * from "./workflows/types.ts";

@@ -1,5 +1,5 @@
 /** Reads `parameters` and `returns`, as people write them, into JSON Schemas. */
-import type { JSONSchema7, JSONSchema7TypeName } from "@ai-sdk/provider";
+import type { JSONSchema7 } from "@ai-sdk/provider";
 import { SkilltabError } from "./errors.ts";
 
 export interface Signature {
@@ -7,7 +7,9 @@ export interface Signature {
   outputSchema?: JSONSchema7;
 }
 
-const SPELLINGS: [JSONSchema7TypeName, RegExp][] = [
+type TypeName = Extract<JSONSchema7["type"], string>;
+
+const SPELLINGS: [TypeName, RegExp][] = [
   ["string", /^(string|str|text)$/i],
   ["integer", /^(integer|int)$/i],
   ["number", /^(number|float)$/i],
@@ -25,7 +27,7 @@ function refuse(where: string, problem: string): never {
   throw new SkilltabError("bad-signature", `${where} ${problem}`);
 }
 
-function typeOf(written: unknown, where: string): JSONSchema7TypeName {
+function typeOf(written: unknown, where: string): TypeName {
   const known = SPELLINGS.find(([, pattern]) => pattern.test(String(written)))?.[0];
   const names = SPELLINGS.map(([name]) => name).join(", ");
   return known ?? refuse(where, `has the type ${JSON.stringify(written)}. The types are: ${names}.`);

@@ -16,6 +16,7 @@ import { outsideTool } from "../tools/outside-tools.ts";
 import { skillTools } from "../tools/skill-tools.ts";
 import type { Workbench } from "../tools/toolkit.ts";
 import type { Services } from "./services.ts";
+import { typedOfferOf } from "./workflows.ts";
 
 function toolsOf({ library, skills }: Services, bench: Workbench, hosts: Tool[], hasSkills: boolean): Tool[] {
   const all = [
@@ -79,6 +80,7 @@ export function answer(
           : `[The MCP server ${name} is not connected. If the request needs it, say so.]`,
       );
     const disclosure = new Disclosure(remote, request.text, turn.events, outages);
+    const typed = await typedOfferOf(services, bench, conversationId, request.text);
     const focus = new Focus({ bench, library, scripts, tools, signal });
     return runLoop(turn, {
       model,
@@ -88,7 +90,8 @@ export function answer(
         const own = budget.isSmall
           ? await focus.offer(request, sinceRequest(turn.events), activeSkill())
           : { tools, declared: tools };
-        return disclosure.addTo(own, budget);
+        const wider = typed?.addTo(own, budget.isSmall, loadedSkills(turn.events), tools);
+        return disclosure.addTo(wider ?? own, budget);
       },
       keep: (text, signal) => keepOutput(bench, text, signal),
     });

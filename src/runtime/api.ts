@@ -15,6 +15,14 @@ import type { SandboxSettings } from "../sandbox/sandbox.ts";
 import type { InstallResult, InstallOptions as LibraryInstallOptions } from "../skills/library.ts";
 import type { SkillSource } from "../skills/sources.ts";
 import type { ConversationInfo } from "../storage/conversations.ts";
+import type {
+  RunOptions,
+  SaveOptions,
+  WorkflowDiagnostic,
+  WorkflowInfo,
+  WorkflowOptions,
+  WorkflowResult,
+} from "../workflows/types.ts";
 
 export interface AgentOptions {
   model?: ModelConfig;
@@ -122,6 +130,26 @@ export interface Conversations {
   remove(id: string): Promise<void>;
 }
 
+/** See docs/workflows.md. */
+export interface Workflows {
+  /** `workflow` is YAML, or a name from `list`. A failure, of its check or of a step, is a result and no rejection. */
+  run(
+    workflow: string,
+    trigger?: Record<string, unknown>,
+    options?: RunOptions & { conversation?: Conversation },
+  ): Promise<WorkflowResult>;
+  /** What `run` would refuse, and the trigger's schema. Nothing runs. */
+  check(
+    text: string,
+    options?: WorkflowOptions,
+  ): Promise<Pick<WorkflowInfo, "inputSchema"> & { diagnostics: WorkflowDiagnostic[] }>;
+  list(): Promise<WorkflowInfo[]>;
+  save(text: string, options?: SaveOptions): Promise<WorkflowInfo>;
+  remove(name: string): Promise<void>;
+  /** YAML that repeats the conversation's successful calls. */
+  record(conversation?: Conversation): Promise<string>;
+}
+
 export interface Permissions {
   /** What the user has answered "always" to. */
   list(): Promise<ApprovalRequest[]>;
@@ -148,6 +176,7 @@ export interface Agent extends Pick<Conversation, "files" | "exec" | "send"> {
   readonly skills: Skills;
   readonly conversations: Conversations;
   readonly mcp: Mcp;
+  readonly workflows: Workflows;
   readonly permissions: Permissions;
   readonly storage: AgentStorage;
   /** Writing, checking and testing skills. Its code loads with the first call. */

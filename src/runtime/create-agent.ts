@@ -20,6 +20,7 @@ import { ModelSlot } from "./model-slot.ts";
 import { permissionsOf } from "./permissions.ts";
 import { skillsOf } from "./skills.ts";
 import { storageOf } from "./storage.ts";
+import { workflowsOf } from "./workflows.ts";
 
 function limitsOf(given: Partial<Limits> = {}): Limits {
   const limits = { ...DEFAULT_LIMITS };
@@ -118,9 +119,10 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
       ready,
       permissions: permissionsOf(shared),
       storage: storageOf(shared),
+      workflows: workflowsOf(shared, conversations),
       async studio() {
         const { studioOf } = await import("./studio.ts");
-        studio ??= studioOf({ ...shared, tools, instructions, approve }, conversations);
+        studio ??= studioOf({ ...shared, tools, instructions, approve });
         return studio;
       },
       configure: ({ sandbox: settings, ...rest }) => sandbox.configure({ ...settings, ...rest }),

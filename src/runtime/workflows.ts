@@ -70,7 +70,7 @@ export function workflowsOf(services: Shared, conversations: Conversations): Wor
   };
   return {
     list,
-    save: async (text) => (await shelf()).saveWorkflow(services, text),
+    save: async (text, options) => (await shelf()).saveWorkflow(services, text, options),
     remove: async (name) => (await shelf()).removeWorkflow(services, name),
     async check(text, options = {}) {
       const stage = stageIn(conversations.current);

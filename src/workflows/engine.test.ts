@@ -181,6 +181,11 @@ steps:
     expect(calls[0]).toEqual({ text: "a and 30", min_length: 30 });
   });
 
+  test("reads YAML in a Markdown fence", async () => {
+    const { run } = await setUp();
+    expect((await run(`\`\`\`yaml\n${steps(echo("1", "output: a"))}\`\`\`\n`)).outputs).toEqual({ a: 1 });
+  });
+
   test("retries, falls back, skips, times out and goes on, and shows all of it", async () => {
     const { run, broken } = await setUp();
     broken.set("flaky", 2).set("dead", 9);
@@ -260,6 +265,9 @@ test("the library saves, lists and removes workflows", async () => {
   await saveWorkflow(holdings, steps(echo("{{trigger.url}}")));
   expect(await listWorkflows(holdings)).toMatchObject([{ name: "test", inputSchema: { required: ["url"] } }]);
   await expect(saveWorkflow(holdings, "steps: [{ run: ls }]")).rejects.toMatchObject({ code: "bad-name" });
+  await expect(saveWorkflow(holdings, steps("run: ls"), { replaces: false })).rejects.toMatchObject({
+    code: "name-taken",
+  });
   await removeWorkflow(holdings, "test");
   expect(await listWorkflows(holdings)).toEqual([]);
 });

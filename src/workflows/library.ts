@@ -5,7 +5,7 @@ import type { Store } from "../storage/store.ts";
 import type { SkillReader } from "../tools/toolkit.ts";
 import { parseWorkflow, triggerOf } from "./parse.ts";
 import { IS_NAME } from "./template.ts";
-import { PREFIX, type WorkflowInfo } from "./types.ts";
+import { PREFIX, type SaveOptions, type WorkflowInfo } from "./types.ts";
 
 export interface Holdings {
   store: Store;
@@ -33,7 +33,11 @@ export async function listWorkflows(holdings: Holdings): Promise<WorkflowInfo[]>
 }
 
 /** Only its YAML and its name must be sound: the skills that it names may be installed later. */
-export async function saveWorkflow(holdings: Holdings, text: string): Promise<WorkflowInfo> {
+export async function saveWorkflow(
+  holdings: Holdings,
+  text: string,
+  { replaces }: SaveOptions = {},
+): Promise<WorkflowInfo> {
   const { name, source } = parseWorkflow(text, holdings.limits.workflowBytes);
   const error = source.diagnostics.find(({ severity }) => severity === "error");
   if (error) throw new SkilltabError(error.code, error.message);
@@ -43,7 +47,17 @@ export async function saveWorkflow(holdings: Holdings, text: string): Promise<Wo
       'To be saved, a workflow needs a "name" of up to 64 letters, digits, _ and -.',
     );
   }
-  await holdings.store.write({ put: [{ key: PREFIX + name, value: text }] });
+  const { store } = holdings;
+  if (replaces !== undefined && replaces !== name && (await store.get(PREFIX + name)) !== undefined) {
+    throw new SkilltabError(
+      "name-taken",
+      `Another saved workflow is called ${name}. Give this one another name.`,
+    );
+  }
+  await store.write({
+    remove: replaces ? [PREFIX + replaces] : [],
+    put: [{ key: PREFIX + name, value: text }],
+  });
   return infoOf(text, holdings);
 }
 

@@ -7,6 +7,9 @@ import { normalText } from "../skills/pack.ts";
 import { BRACES } from "./template.ts";
 import type { WorkflowDiagnostic } from "./types.ts";
 
+/** Around YAML that was copied from a chat. */
+const FENCE = /^```\w*\n(.*\n)```\s*$/s;
+
 /** Keys and indexes, from the top of the document. */
 export type Path = readonly string[];
 
@@ -69,9 +72,9 @@ export class Source {
     if (written.includes("\0"))
       throw new SkilltabError("not-utf8", "This is not UTF-8 text. Save it again as UTF-8.");
     // Text that was copied from a web page is indented with no-break spaces.
-    const text = normalText(written).replace(/^[ \u00a0]+|[:-]\u00a0/gm, (start) =>
-      start.replaceAll("\u00a0", " "),
-    );
+    const text = normalText(written)
+      .replace(FENCE, "\n$1")
+      .replace(/^[ \u00a0]+|[:-]\u00a0/gm, (start) => start.replaceAll("\u00a0", " "));
     this.#lines = text.split("\n");
     // To YAML, an unquoted {{name}} is a mapping. So each is a plain word while the document is parsed.
     const references: string[] = [];

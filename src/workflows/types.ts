@@ -48,7 +48,7 @@ export interface StepResult extends CallResult {
 export interface WorkflowResult {
   /** `ok` if the last step was reached, also past failed steps that continue. */
   status: "ok" | "failed";
-  /** Each `output` name with its value. A skipped or failed step has none. */
+  /** Each `output` name with its value. A skipped or failed step has none, except a `for_each` that continues. */
   outputs: Record<string, unknown>;
   /** Every step, in order. Empty if the workflow did not pass its check. */
   steps: StepResult[];
@@ -67,6 +67,11 @@ export interface WorkflowInfo {
   inputSchema: JSONSchema7;
   /** The skill that it came with. One without was saved in the library. */
   skill?: string;
+}
+
+export interface SaveOptions {
+  /** The name of the one saved workflow that this may replace, or false for none. By default, that of its own name. */
+  replaces?: string | false;
 }
 
 export interface WorkflowOptions {

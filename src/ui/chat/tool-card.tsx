@@ -18,6 +18,9 @@ const ICONS: Record<string, IconName> = {
 /** The argument that best says what a call is about, in order of preference. */
 const SUBJECTS = ["command", "script_name", "resource_name", "path", "query", "skill_name", "code"];
 
+/** What a result tells the model of files, and the card says in its own words. */
+const FILE_NOTES = /((^|\n)\[(Files written|Files deleted|Read the skill's own files)[^\n]*\]){1,3}$/;
+
 function fieldsOf(input: unknown): [name: string, value: string][] {
   const entries = input && typeof input === "object" ? Object.entries(input) : [["", input] as const];
   return entries.map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]);
@@ -52,7 +55,7 @@ export function ToolCard({ part, live, view }: ToolCardProps) {
   const output = result && (
     <CardText
       label={result.exitCode ? `${t.output} · ${t.exitCode(result.exitCode)}` : t.output}
-      text={result.output || t.noOutput}
+      text={(isAnswer ? result.output.replace(FILE_NOTES, "") : result.output) || t.noOutput}
     />
   );
   return (
@@ -85,6 +88,7 @@ export function ToolCard({ part, live, view }: ToolCardProps) {
           ))}
         </dl>
       </CardText>
+      {result?.log && <CardText label={t.log} text={result.log} />}
       {!isAnswer && output}
     </Card>
   );

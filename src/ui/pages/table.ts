@@ -29,6 +29,7 @@ export const PAGES: readonly Page[] = [
   page("panel", "files", "folder", ["Files", "文件"], async () => (await import("../panels/files.tsx")).FileList),
   page("panel", "trace", "trace", ["Trace", "过程"], async () => (await import("../trace/trace.tsx")).Trace),
   page("main", "studio", "pencil", ["Studio", "工作室"], async () => (await import("../studio/studio.tsx")).StudioPage),
+  page("main", "workflows", "flow", ["Workflows", "工作流"], async () => (await import("../flows/flows.tsx")).FlowsPage),
   page("settings", "general", "theme", ["General", "通用"], async () => (await import("../settings/general.tsx")).General),
   page("settings", "permissions", "shield", ["Permissions", "权限"], async () => (await import("../settings/permissions.tsx")).Permissions),
   page("settings", "mcp", "plug", ["MCP servers", "MCP 服务器"], async () => (await import("../servers/servers.tsx")).Servers),

@@ -118,6 +118,9 @@ function Row({ id, title, snippet }: Listed) {
     const to = String(new FormData(event.target as HTMLFormElement).get("title"));
     void ui.withConversation(id, (conversation) => conversation.rename(to));
   };
+  const canRecord = ui.pagesAt("main").some((page) => page.id === "workflows");
+  const record = () =>
+    ui.withConversation(id, async (chat) => (await import("../flows/state.ts")).flowsOf(ui).record(chat));
   const save = () =>
     ui.withConversation(id, async (conversation) =>
       saveFile(fileNameOf(title, ".skilltab.zip"), await conversation.export()),
@@ -144,6 +147,7 @@ function Row({ id, title, snippet }: Listed) {
           items={[
             { icon: "pencil", label: t.rename, run: () => (dialog.value = "rename") },
             { icon: "download", label: t.exportChat, run: save },
+            ...(canRecord ? [{ icon: "flow" as const, label: t.saveAsWorkflow, run: record }] : []),
             { icon: "trash", label: t.delete, run: () => (dialog.value = "delete") },
           ]}
         />

@@ -11,6 +11,7 @@ export interface Item {
 const SKILL_MD = /(^|\/)skill\.md$/i;
 /** With the number that browsers add to a second download. */
 const SKILL_FILE = /^skill( ?\(\d+\))?\.md$|\.skill$/i;
+const YAML = /\.ya?ml$/i;
 const ARCHIVE = /\.(zip|tar|tgz|tar( ?\(\d+\))?\.gz)$/i;
 
 export function groupByTop(files: Iterable<PathFile>): { name: string; files: PathFile[] }[] {
@@ -31,11 +32,24 @@ export function classify(files: PathFile[]): Item[] {
   // SKILL.md beside folders is the inside of a skill's folder; beside loose files, it comes with data.
   const root = groups.find(({ name }) => SKILL_MD.test(name));
   if (root && groups.some(isFolder)) return [{ name: root.name, files, kind: "skill" }];
+  const typed = groups.some(isFolder) ? undefined : typedSkillIn(files);
+  if (typed) return [{ name: typed, files, kind: "archive" }];
   return groups.map((group) => ({ ...group, kind: kindOf(group) }));
 }
 
+/** A YAML file beside a script of the same name may declare a typed skill. Only installing tells. */
+function typedSkillIn(files: PathFile[]): string | undefined {
+  const paths = new Set(files.map(([path]) => path));
+  const isPaired = (path: string) =>
+    ["py", "js", "mjs", "cjs", "ts"].some((ending) => paths.has(path.replace(YAML, `.${ending}`)));
+  return [...paths].find((path) => YAML.test(path) && isPaired(path));
+}
+
 function kindOf(group: Pick<Item, "name" | "files">): Item["kind"] {
-  if (isFolder(group)) return group.files.some(([path]) => SKILL_MD.test(path)) ? "skill" : "attachment";
+  if (isFolder(group)) {
+    if (group.files.some(([path]) => SKILL_MD.test(path))) return "skill";
+    return typedSkillIn(group.files) ? "archive" : "attachment";
+  }
   if (SKILL_FILE.test(group.name)) return "skill";
   if (/\.gguf$/i.test(group.name)) return "model";
   return ARCHIVE.test(group.name) ? "archive" : "attachment";

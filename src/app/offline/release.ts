@@ -46,6 +46,9 @@ export interface Questions {
   activate: boolean;
 }
 
+/** What `skilltab serve` tells a cached page on its port. */
+export const RETIRE = "skilltab-retire";
+
 /** Escapes only what must be escaped, like the page's own requests for skill files. */
 export function urlOf(path: string, root: string): string {
   return new URL(`./${encodeURI(path).replace(/[?#]/g, encodeURIComponent)}`, root).href;

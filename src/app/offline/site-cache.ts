@@ -1,6 +1,6 @@
 /** The page's side of the service worker. */
 import { signal } from "@preact/signals";
-import { type CachedFile, type Questions, urlOf } from "./release.ts";
+import { type CachedFile, type Questions, RETIRE, urlOf } from "./release.ts";
 import { site } from "./site.ts";
 
 function ask<Name extends keyof Questions>(worker: ServiceWorker, name: Name): Promise<Questions[Name]> {
@@ -61,6 +61,9 @@ export class SiteCache {
     // Registering needs the server, and the browser looks for an update by itself.
     const known = serviceWorker.controller?.scriptURL === urlOf("sw.js", document.baseURI);
     const registration = known ? await serviceWorker.ready : await serviceWorker.register("sw.js");
+    serviceWorker.onmessage = ({ data }) => {
+      if (data === RETIRE) void registration.unregister().then(() => location.reload());
+    };
     const watch = async () => {
       const worker = registration.installing ?? registration.waiting;
       if (worker && registration.active && (await reached(worker, "installed"))) this.update.value = worker;

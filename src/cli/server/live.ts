@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import type { ServerResponse } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { RETIRE } from "../../app/offline/release.ts";
 import { messageOf } from "../../core/errors.ts";
 import { APP_DIR } from "../command.ts";
 import { hashOf, PAGE, SERVICE_WORKER, TOOLING, withConfig } from "../site/seal.ts";
@@ -14,11 +15,13 @@ const POLL_MS = 300;
 /** A large folder is looked at less often, so that watching takes at most this share of the time. */
 const POLL_SHARE = 0.1;
 
-/** Takes the place of the worker of a site that was served on this port before, which would hide these skills. */
-const RETIRING_WORKER = `oninstall = () => skipWaiting();
-onactivate = (event) => event.waitUntil(registration.unregister().then(async () => {
-  for (const page of await clients.matchAll()) page.navigate(page.url);
-}));`;
+/**
+ * A site that was served on this port before would hide these skills, so its pages are told to drop their worker.
+ * Taking over is not enough: Chromium may keep a new worker waiting while a page is still fetching.
+ */
+const RETIRING_WORKER = `oninstall = (event) => event.waitUntil(
+  clients.matchAll({ includeUncontrolled: true }).then((pages) => pages.forEach((page) => page.postMessage("${RETIRE}"))),
+);`;
 
 export function serveApp(): Handler {
   return serveFolder(APP_DIR, (path) => !TOOLING.test(path));

@@ -8,8 +8,11 @@ import { Output } from "./output.ts";
 /** A command's code loads only when it is named. */
 const COMMANDS: Record<string, [summary: string, load: () => Promise<{ default: Command }>]> = {
   index: ["List a folder of skills, for a page that loads it", () => import("./commands/index.ts")],
+  lint: ["Check skills against the specification, and give advice", () => import("./commands/lint.ts")],
   pack: ["Write a static site that runs your skills with no network", () => import("./commands/pack.ts")],
+  run: ["Run one command of a skill in the browser sandbox", () => import("./commands/run.ts")],
   serve: ["Serve the app with your skills, or a packed site", () => import("./commands/serve.ts")],
+  test: ["Run skills' tests in the browser sandbox", () => import("./commands/test.ts")],
 };
 
 const HELP = `Run Agent Skills, unmodified, in a browser tab.

@@ -19,6 +19,13 @@ export class Output {
     process.stdout.write(`${this.#json ? JSON.stringify(data) : plain(text)}\n`);
   }
 
+  /** A command's own output. Only a terminal needs shielding from it. */
+  relay<Result extends Record<"stdout" | "stderr", string>>(result: Result): void {
+    if (this.#json) this.result(result, "");
+    for (const name of this.#json ? [] : (["stdout", "stderr"] as const))
+      process[name].write(process[name].isTTY ? result[name].replace(/[^\t]+/g, plain) : result[name]);
+  }
+
   error(code: string, message: string): void {
     if (this.#json) this.result({ ok: false, error: { code, message } }, "");
     else this.note(`skilltab: ${message}`);

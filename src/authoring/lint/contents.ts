@@ -1,5 +1,4 @@
 /** Advice on what a skill's files hold. */
-import { messageOf } from "../../core/errors.ts";
 import { nameOf } from "../../files/paths.ts";
 import { isKnown, normalize } from "../../sandbox/packages/python/names.ts";
 import { findNeeds, isBlocking, toolScripts } from "../needs.ts";
@@ -88,18 +87,6 @@ async function checkArguments(main: string, texts: Texts, scripts: Texts, report
   }
 }
 
-async function checkTests(texts: Texts, report: Report): Promise<void> {
-  if (![...texts.keys()].some((path) => /^evals\/(smoke|triggers)\.json$/.test(path))) return;
-  const { parseTests, TEST_FILES } = await import("../test-files.ts");
-  for (const kind of ["smoke", "triggers"] as const) {
-    try {
-      parseTests(kind, texts.get(TEST_FILES[kind]));
-    } catch (error) {
-      report("bad-tests", 1, messageOf(error), "Mend it: none of its cases can run.", TEST_FILES[kind]);
-    }
-  }
-}
-
 /** `texts` has each text file, SKILL.md too. */
 export async function checkContents(
   mainFile: string,
@@ -111,5 +98,4 @@ export async function checkContents(
   checkLeaks(texts, (path) => path === mainFile || scripts.has(path), report);
   checkNeeds(texts, scripts, paths, report);
   await checkArguments(texts.get(mainFile) ?? "", texts, scripts, report);
-  await checkTests(texts, report);
 }

@@ -32,10 +32,17 @@ function checkStrictly({ name, main, mainFile }: SkillFolder, limits: Limits, er
   checkFields(data, text, name, error);
 }
 
-async function advise(folder: SkillFolder, text: string, fields: SkillFields, warn: Report): Promise<void> {
-  const [{ checkInstructions }, { checkContents }] = await Promise.all([
+async function advise(
+  folder: SkillFolder,
+  text: string,
+  fields: SkillFields,
+  warn: Report,
+  limits: Limits,
+): Promise<void> {
+  const [{ checkInstructions }, { checkContents }, { checkDeclarations }] = await Promise.all([
     import("./instructions.ts"),
     import("./contents.ts"),
+    import("./declarations.ts"),
   ]);
   const paths = folder.paths();
   const texts = new Map([[folder.mainFile, text]]);
@@ -45,6 +52,7 @@ async function advise(folder: SkillFolder, text: string, fields: SkillFields, wa
   }
   checkInstructions(text, fields, paths, warn);
   await checkContents(folder.mainFile, texts, paths, warn);
+  checkDeclarations({ ...fields, path: "", mainFile: folder.mainFile }, texts, limits, warn);
 }
 
 /** Errors first, then by file and line. */
@@ -72,7 +80,7 @@ export async function lintSkill(
       checkFields(asText(fields.frontMatter), text, name, error);
       if (advice) checkKeys(fields.frontMatter, text, warn);
     }
-    if (advice) await advise(folder, text, fields, warn);
+    if (advice) await advise(folder, text, fields, warn, limits);
   }
   return findings.sort(
     (a, b) =>

@@ -82,6 +82,10 @@ const script = (body: string, source: string, more = {}) => ({
 });
 const ARGPARSE =
   'import argparse\np = argparse.ArgumentParser()\np.add_argument("-o", "--out", required=True)\np.parse_args()';
+const typed = (type: string) =>
+  script("", "def execute(params): pass", {
+    "scripts/a.yaml": `name: a\ndescription: A.\nparameters:\n  text: { type: ${type} }\n`,
+  });
 const TOKEN = `ghp_${"Zq8Lm3Vb7".repeat(4)}`;
 
 test.each([
@@ -125,6 +129,12 @@ test.each([
     script("", "", { "evals/smoke.json": '[{"name":"a","command":"b","stdout":["c"]}]' }),
     md(),
   ],
+  [
+    "workflow-unknown-key w.yaml:4",
+    script("", "", { "w.yaml": "name: w\nsteps:\n  - run: ls\n    retyr: 1\n" }),
+    script("", "", { "w.yaml": "name: w\nsteps:\n  - run: ls\n" }),
+  ],
+  ["bad-signature scripts/a.yaml:1", typed("txet"), typed("string")],
 ])("%s is found, and its mended twin is clean", async (finding, faulty, mended) => {
   expect(await brief(faulty)).toEqual([finding]);
   expect(JSON.stringify(await lint(faulty))).not.toContain(TOKEN);

@@ -1,4 +1,5 @@
 /** Reads the skills that a command line names, as a site hosts them. */
+import { statSync } from "node:fs";
 import { readFile, realpath, stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
 import { type FolderFile, indexListing, listFolderFiles, walkFolder } from "../../../build/skills-index.ts";
@@ -16,7 +17,7 @@ import { pathWithin } from "../server/http.ts";
 import { isPackedSite } from "./folder.ts";
 
 const SECRETS = /(^|\/)\.(env(\.(?!example$|sample$|template$).*)?|npmrc|pypirc|netrc|ssh|aws)$/i;
-const INSTALLED = /(^|\/)(node_modules|\.?venv|\.tox|\.(mypy|pytest|ruff)_cache)$/;
+export const INSTALLED = /(^|\/)(node_modules|\.?venv|\.tox|\.(mypy|pytest|ruff)_cache)$/;
 /** Where the files lie, from the index, whose name a skill's own file may have. */
 const ROOT = "files";
 
@@ -53,7 +54,11 @@ async function scan(folder: string, notes: Diagnostic[]): Promise<FolderFile[]> 
 }
 
 /** A static host has no links, so each becomes a copy. */
-async function listArchive(path: string, size: number, notes: Diagnostic[]): Promise<Items> {
+export async function listArchive(
+  path: string,
+  size: number,
+  keeps: (name: string) => boolean,
+): Promise<Items> {
   if (size > limits.archiveBytes) throw tooLarge(path, limits.archiveBytes);
   const blob = new Blob([await readFile(path)]);
   const format = await archiveFormat(blob);
@@ -68,7 +73,7 @@ async function listArchive(path: string, size: number, notes: Diagnostic[]): Pro
   const copies = new Listing(limits);
   const add = (name: string, file: SkillFile) => {
     const places = name.split("/").map((_, at, parts) => parts.slice(0, at + 1).join("/"));
-    if (places.every((place) => isWanted(place, notes)) && copies.admit(name, file.bytes.length))
+    if (places.every(keeps) && copies.admit(name, file.bytes.length))
       copies.add(joinPath(wrapper, name), file);
   };
   for (const [name, item] of items) {
@@ -82,11 +87,10 @@ async function listArchive(path: string, size: number, notes: Diagnostic[]): Pro
 }
 
 /** A SKILL.md stands for its folder. */
-async function locate(source: string): Promise<{ path: string; size?: number }> {
+export function locate(source: string): { path: string; size?: number } {
   const path = resolve(source);
-  const info = await stat(path).catch((error) => {
-    throw error.code === "ENOENT" ? new SkilltabError("not-found", `${source} does not exist.`) : error;
-  });
+  const info = statSync(path, { throwIfNoEntry: false });
+  if (!info) throw new SkilltabError("not-found", `${source} does not exist.`);
   if (/^skill\.md$/i.test(basename(path))) return { path: dirname(path) };
   return info.isDirectory() ? { path } : { path, size: info.size };
 }
@@ -96,14 +100,16 @@ export async function readSkills(sources: readonly string[]): Promise<SiteSkills
   const items: Items = new Map();
   const names = new Set<string>();
   for (const source of sources) {
-    const { path, size } = await locate(source);
+    const { path, size } = locate(source);
     const stem =
       (size === undefined ? basename(path) : basename(path).replace(/(\.tar)?\.\w+$/, "")) || "skills";
     let name = stem;
     for (let number = 2; names.has(name); number++) name = `${stem}-${number}`;
     names.add(name);
     const listed =
-      size === undefined ? listFolderFiles(await scan(path, notes), limits) : listArchive(path, size, notes);
+      size === undefined
+        ? listFolderFiles(await scan(path, notes), limits)
+        : listArchive(path, size, (inner) => isWanted(inner, notes));
     for (const [inner, item] of await listed) items.set(`${name}/${inner}`, item);
   }
   const { root, ...index } = await indexListing(Promise.resolve(items), limits);
@@ -120,7 +126,7 @@ export async function readSkills(sources: readonly string[]): Promise<SiteSkills
 /** Changes when `readSkills` might give something else, and reads no file. */
 export async function fingerprint(sources: readonly string[]): Promise<string> {
   const stamps = sources.map(async (source) => {
-    const { path, size } = await locate(source);
+    const { path, size } = locate(source);
     const files = size === undefined ? await scan(path, []) : [{ name: path, info: await stat(path) }];
     return files.map(({ name, info }) => [name, info.size, info.mtimeMs, info.ctimeMs]);
   });

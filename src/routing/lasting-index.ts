@@ -59,12 +59,14 @@ export class LastingIndex {
     const contents = JSON.stringify([SHARD_VERSION, group.map(({ name, version }) => [name, version])]);
     let kept = this.#kept.get(number) ?? (await this.#store.get<Kept>(key));
     if (kept?.contents !== contents) {
-      const abilities = group.map(async ({ name, description, body }) => ({
+      const read = async ({ name, description, body }: Listed): Promise<Ability> => ({
         name,
         description,
         body: (await body?.())?.slice(0, BODY_CHARS),
-      }));
-      kept = { contents, shard: await build(await Promise.all(abilities)) };
+      });
+      // The first read opens its pack, which reads side by side would each do for themselves.
+      const first = await read(group[0] as Listed);
+      kept = { contents, shard: await build([first, ...(await Promise.all(group.slice(1).map(read)))]) };
       // With storage full, ranking still works: the shard is made again after a reload.
       await Promise.allSettled([this.#store.write({ put: [{ key, value: kept }] })]);
     }

@@ -164,14 +164,15 @@ async function read(listed: Items, provenance: Provenance, limits: Limits): Prom
 
   const { entries, blobs } = await bundle(items);
   const filesIn = fileLister(items, limits);
+  const declared = declaredFiles(found);
   // Hosts put a version or a commit into the name of an archive's outermost folder.
   const stableWrapper = provenance.kind === "url" ? wrapper.replace(/^[^/]*\/?/, "") : wrapper;
   const described = await Promise.all(
     found.map(async (skill): Promise<PackSkill> => {
-      const declared = declaredFiles(skill);
       const files =
-        declared?.map((name) => [name, joinPath(skill.path, name)] as const) ?? filesIn(skill.path);
-      const place = declared ? joinPath(skill.path, skill.mainFile) : skill.path;
+        declared.get(skill)?.map((name) => [name, joinPath(skill.path, name)] as const) ??
+        filesIn(skill.path);
+      const place = SKILL_MD.test(skill.mainFile) ? skill.path : joinPath(skill.path, skill.mainFile);
       const [id, ownDigest] = await Promise.all([
         idOf(provenance, joinPath(stableWrapper, place), skill),
         digestOf(files.map(([name, real]) => [name, entries.get(real)])),

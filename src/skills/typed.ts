@@ -133,7 +133,11 @@ export function addTyped(
   }
 }
 
-/** Several such skills may share a folder, so each lists its own two files. */
-export function declaredFiles({ mainFile, typed = [] }: Found): string[] | undefined {
-  return YAML.test(mainFile) ? [mainFile, ...typed.map(({ path }) => path)].sort() : undefined;
+/** Skills that YAML files declare may share a folder. Then each has its own two files, and else the whole folder. */
+export function declaredFiles(skills: Found[]): Map<Found, string[]> {
+  const shared = new Set<string>();
+  const seen = new Set<string>();
+  for (const { path } of skills) (seen.has(path) ? shared : seen).add(path);
+  const filesOf = ({ mainFile, typed = [] }: Found) => [mainFile, ...typed.map(({ path }) => path)].sort();
+  return new Map(skills.flatMap((skill) => (shared.has(skill.path) ? [[skill, filesOf(skill)]] : [])));
 }

@@ -6,8 +6,11 @@ import { isReference, partsOf, type Reference } from "./template.ts";
 type Quote = "" | "'" | '"';
 
 /** Past one of these, quotes mean something else or their text is evaluated, and only a shell's parser knows until where. */
-const UNFOLLOWED = { "": /`|<<(?!<)|\(\(|\[\[|\$['[]|\$\{(?!\w+\})|\w\[/y, '"': /`|\$[([]|\$\{(?!\w+\})/y };
-const SKIPPED = { "": /\\.|<<<|(?<=^|[\s;&|()])#.*\n/y, '"': /\\./y };
+const UNFOLLOWED = {
+  "": /`|<<(?!<)|\(\(|\[\[|\$['[]|\$\{(?!\w+\})|\w\[(?![^\]]*\])/y,
+  '"': /`|\$[([]|\$\{(?!\w+\})/y,
+};
+const SKIPPED = { "": /\\.|<<<|(?<=^|[\s;&|()])#.*\n/y, '"': /\\.|\$\((?![^)]*\bcase\b)[\w %+:./-]*\)/y };
 const CONTINUED = /\\\n/g;
 
 /** The quote that is open at the end of `line`, or what makes it unsafe to add a value there. */
@@ -56,7 +59,8 @@ export function compileCommand(template: string): (textOf: (reference: Reference
         `${part.written} cannot be quoted safely after ${quote.unsafe}. Start the command with value=${part.written}; and use "$value", or pass it as stdin.`,
       );
     }
-    before += `${quote}''${quote}`;
+    // All that matters of the line so far.
+    before = quote || "''";
     return { reference: part, quote };
   });
   return (textOf) =>

@@ -57,13 +57,12 @@ test("escaped text comes back as it was", () => {
 test("bash reads a value as exactly its own text, inside any quotes", () => {
   const values = fc.sample(awkward, SEEDED);
   const line = compileCommand(
-    String.raw`printf '%s\0' {{x}} "<{{x}}>" '<{{x}}>' a\'{{x}} "$USER's"{{x}} # it's over`,
+    String.raw`printf '%s\0' {{x}} "<{{x}}>" '<{{x}}>' a\'{{x}} "$(echo u)'s"{{x}} # it's over`,
   );
   const script = values.map((value) => line(() => value)).join("\n");
   const printed = execFileSync("bash", [], {
     input: script,
     encoding: "utf8",
-    env: { USER: "u", PATH: process.env.PATH },
   });
   expect(printed.split("\0").slice(0, -1)).toEqual(
     values.flatMap((x) => [x, `<${x}>`, `<${x}>`, `a'${x}`, `u's${x}`]),
@@ -107,6 +106,8 @@ test.each([
   "[[ {{x}} -gt 1 ]]",
   `echo \${{x}}`,
   "echo # {{x}}",
+  "a[{{x}}]=1",
+  'echo "$(case a in a) echo {{x}};; esac)"',
   "cat <\\\n<E\n{{x}}",
 ])("refuses a value where quotes would not protect it: %s", (line) => {
   expect(() => compileCommand(line)).toThrow("{{x}}");

@@ -4,6 +4,7 @@ import type { Agent, AgentEvent } from "../src/index.ts";
 import { test as base } from "./app-driver.ts";
 import { expect, openLibrary } from "./support/fixtures.ts";
 import { type Script, serveMcp } from "./support/mcp-server.ts";
+import { serveModel } from "./support/model-server.ts";
 import { pack, skillMd, startAgent } from "./support/sandbox.ts";
 
 declare const agent: Agent;
@@ -41,11 +42,13 @@ async function ask(page: Page, text: string) {
 
 test("the model, Python and the shell use the reference server @firefox", async ({
   library: page,
-  app,
   serve,
 }) => {
   const server = await serve();
-  const model = await app.serve("openai", [
+  // Not `pageerror`: Firefox also logs a piped stream that is cut, though the page sees no error.
+  await page.evaluate(`window.uncaught = [];
+    for (const type of ["error", "unhandledrejection"]) addEventListener(type, (event) => uncaught.push(String(event.reason ?? event.message)))`);
+  const model = await serveModel("openai", [
     {
       toolCalls: [
         { name: "all__get-sum", input: { a: "2", b: 3 } },
@@ -84,6 +87,7 @@ test("the model, Python and the shell use the reference server @firefox", async 
   expect(link?.output).toMatch(/\[Link: .*demo:\/\//);
   expect(events).toContainEqual(expect.objectContaining({ type: "progress", fraction: 0.5 }));
   expect(await asked()).toHaveLength(5);
+  await model.close();
 
   server.expireSessions();
   const shell = await exec(`call-tool all__get-sum a=1 b=2; echo '{"message": "你好"}' | call-tool all__echo -
@@ -106,6 +110,7 @@ except skilltab.ToolError as error:
   const asSkill = await exec("python scripts/run.py", { skill: "caller" });
   expect(asSkill.stdout).toContain("did not allow all__get-structured-content");
   expect((await asked()).at(-1)).toMatchObject({ principal: { kind: "skill", name: "caller" } });
+  expect(await page.evaluate("uncaught")).toEqual([]);
 });
 
 test("200 tools reach a small model a few at a time, and keys stay out of the store", async ({
@@ -115,7 +120,7 @@ test("200 tools reach a small model a few at a time, and keys stay out of the st
   site,
 }) => {
   const key = "key-of-the-test-server";
-  let cancelled = 0;
+  const stuck: AbortSignal[] = [];
   const script: Script = {
     tools: [
       ...Array.from({ length: 196 }, (_, n) =>
@@ -129,7 +134,7 @@ test("200 tools reach a small model a few at a time, and keys stay out of the st
     call(name, signal) {
       if (name === "broken") return { ...saying(`No account for ${key}.`), isError: true };
       if (name !== "stuck") return saying(`Ran ${name}.`);
-      signal.onabort = () => cancelled++;
+      stuck.push(signal);
       return new Promise(() => {});
     },
     skills: {
@@ -143,7 +148,6 @@ test("200 tools reach a small model a few at a time, and keys stay out of the st
   const options = {
     model: { ...model.config, contextTokens: 4096 },
     storage: "mcp",
-    limits: { mcpSilenceMs: 1500 },
   };
   const { exec, asked } = await startAgent(page, options, "always");
   const config = {
@@ -176,14 +180,16 @@ test("200 tools reach a small model a few at a time, and keys stay out of the st
     await agent.mcp.setTool("big__xq", { description: "Translates a text into Welsh." });
     await agent.mcp.setTool("big__weather_forecast", { disabled: true });
   });
-  model.script(calling("big__stuck"), "No.");
-  const second = await ask(page, "Translate the weather forecast into Welsh.");
-  expect(offered(2)).toEqual(["big__xq", "big__broken"]);
-  expect(second.results[0]?.output).toContain("did not answer within 1.5 s");
-  await expect.poll(() => cancelled).toBe(1);
+  model.script("No.");
+  await ask(page, "Translate the weather forecast into Welsh.");
+  expect(offered(1)).toEqual(["big__xq", "big__broken"]);
   expect((await exec("call-tool big__weather_forecast")).stderr).toContain("There is no host or MCP tool");
-  expect((await exec("call-tool big__stuck", { timeoutMs: 1000 })).exitCode).toBe(124);
-  await expect.poll(() => cancelled).toBe(2);
+  await page.evaluate(
+    'window.stopper = new AbortController(); void agent.exec("call-tool big__stuck", { signal: stopper.signal })',
+  );
+  await expect.poll(() => stuck[0]?.aborted).toBe(false);
+  await page.evaluate("stopper.abort()");
+  await expect.poll(() => stuck[0]?.aborted).toBe(true);
 
   script.tools.push(tool("late", "Came later."));
   await server.announceTools();
@@ -200,17 +206,35 @@ test("200 tools reach a small model a few at a time, and keys stay out of the st
 
   const keys = await page.evaluate(() => agent.mcp.keys("big"));
   await openLibrary(page, site);
-  await startAgent(page, options);
-  const after = await page.evaluate(async (keys) => {
-    const { problem } = await agent.mcp.check("big");
-    agent.mcp.setKeys("big", keys);
-    const { tools } = await agent.mcp.check("big");
+  Object.assign(script.skills ?? {}, { "csv-clean": { "SKILL.md": skillMd("csv-clean") } });
+  await startAgent(page, { ...options, skills: [`${site.url}skills/`], limits: { mcpSilenceMs: 200 } });
+  const check = () => page.evaluate(() => agent.mcp.check("big"));
+  expect((await check()).problem?.code).toBe("mcp-keys-missing");
+  await page.evaluate((keys) => agent.mcp.setKeys("big", keys), keys);
+  const again = await check();
+  expect(again.tools.filter(({ disabled }) => disabled)).toMatchObject([{ title: "weather.forecast" }]);
+  expect(again.skills, "a server's skill must not replace a bundled one").toEqual(["good"]);
+  await page.evaluate("window.answer = 'once'");
+  expect((await exec("call-tool big__stuck")).stderr).toContain("did not answer within 0.2 s");
+
+  const left = await page.evaluate(async () => {
     await agent.mcp.remove("big");
-    const grants = (await agent.permissions.list()).filter(({ kind }) => kind === "tool");
-    const off = tools.flatMap(({ title, disabled }) => (disabled ? title : []));
-    return { code: problem?.code, off, left: [agent.mcp.list(), await agent.skills.list(), grants] };
-  }, keys);
-  expect(after).toEqual({ code: "mcp-keys-missing", off: ["weather.forecast"], left: [[], [], []] });
+    const skills = (await agent.skills.list()).filter(({ origin }) => origin !== "bundled");
+    return [agent.mcp.list(), skills, (await agent.permissions.list()).filter(({ kind }) => kind === "tool")];
+  });
+  expect(left).toEqual([[], [], []]);
+});
+
+test("the widget takes servers as a property", async ({ library: page, site, serve }) => {
+  const { url } = await serve();
+  const { stdout } = await page.evaluate<{
+    stdout: string;
+  }>(`import("${site.url}widget.js").then(async () => {
+    const element = Object.assign(document.createElement("skill-tab"), { mcp: [{ name: "all", url: "${url}" }], approve: () => "once" });
+    document.body.append(element);
+    return (await element.getAgent()).exec("call-tool all__echo message=hi");
+  })`);
+  expect(stdout).toBe("Echo: hi\n");
 });
 
 test("the check names what is wrong @firefox", async ({ library: page, serve }) => {

@@ -14,7 +14,7 @@ interface Job {
   signal: AbortSignal;
 }
 
-/** A skill is installed whole or not at all, and lasts as long as the agent. */
+/** A skill is installed whole or not at all, and lasts as long as the agent. Even when stopped, this says which were. */
 export async function installSkills(
   client: Client,
   { url, keys }: Endpoint,
@@ -25,7 +25,6 @@ export async function installSkills(
   if (!skills.supported) return result;
   const options = { signal, timeout: limits.mcpConnectMs };
   const refuse = (what: string, error: unknown) => {
-    signal.throwIfAborted();
     const message = masker(keys)(`${what} was not loaded: ${messageOf(error)}`);
     result.diagnostics.push({ severity: "error", code: "mcp-skill", message });
   };

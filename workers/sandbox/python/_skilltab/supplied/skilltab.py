@@ -19,7 +19,11 @@ class ToolResult(NamedTuple):
 
 def _run(*args: str, stdin: str = "") -> Any:
     done = subprocess.run(
-        ["/usr/bin/call-tool", "--json", *args], input=stdin, capture_output=True, encoding="utf-8", check=False
+        ["/usr/bin/call-tool", "--json", *args],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
     )
     if done.returncode != 0:
         raise ToolError(done.stderr.removeprefix("call-tool: ").strip())
@@ -32,4 +36,6 @@ def list_tools() -> list[dict[str, Any]]:
 
 
 def call_tool(name: str, arguments: dict[str, Any] | None = None, /, **more: Any) -> ToolResult:
-    return ToolResult(**_run("--", name, "-", stdin=json.dumps({**(arguments or {}), **more}, allow_nan=False)))
+    return ToolResult(
+        **_run("--", name, "-", stdin=json.dumps({**(arguments or {}), **more}, allow_nan=False))
+    )

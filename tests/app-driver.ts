@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import type { Locator, Page, TestInfo } from "@playwright/test";
@@ -30,7 +30,7 @@ export class App {
   }
 
   get composer(): Locator {
-    return this.page.getByRole("textbox", { name: "Message" });
+    return this.page.getByRole("textbox", { name: "Message", exact: true });
   }
 
   get messages(): Locator {
@@ -38,7 +38,37 @@ export class App {
   }
 
   get panel(): Locator {
-    return this.page.getByRole("tabpanel");
+    return this.page.getByRole("complementary").getByRole("tabpanel");
+  }
+
+  get dialog(): Locator {
+    return this.page.getByRole("dialog").last();
+  }
+
+  tab(name: string): Promise<void> {
+    return this.page.getByRole("tab", { name }).click();
+  }
+
+  /** Clicks, and gives what the browser then saves. */
+  async download(button: Locator): Promise<{ name: string; bytes: Buffer }> {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), button.click()]);
+    return { name: download.suggestedFilename(), bytes: await readFile(await download.path()) };
+  }
+
+  /** Waits until no turn is running. */
+  async answered(text: string | RegExp): Promise<void> {
+    await expect(this.messages).toContainText(text);
+    await expect(this.button("Stop")).toHaveCount(0);
+  }
+
+  async attach(files: Record<string, string | Uint8Array>): Promise<void> {
+    await this.button("Attach").click();
+    await this.pick("Attach files", files);
+  }
+
+  async inspect(skill: string, tab: string): Promise<void> {
+    await this.page.locator(".skill-main", { has: this.page.getByText(skill, { exact: true }) }).click();
+    await this.dialog.getByRole("tab", { name: tab }).click();
   }
 
   button(name: string | RegExp, within: Page | Locator = this.page): Locator {
@@ -60,7 +90,7 @@ export class App {
   async fillModel(format: Format, config: ModelServer["config"]): Promise<void> {
     await this.page.getByRole("radio", { name: "Provider or server" }).check();
     await this.page.getByRole("combobox", { name: "Provider" }).selectOption(PRESET_OF[format]);
-    await this.page.getByLabel("URL").fill(config.baseURL);
+    await this.page.getByLabel("URL", { exact: true }).fill(config.baseURL);
     await this.page.getByLabel("API key").fill(config.apiKey);
     await this.page.getByRole("combobox", { name: "Model" }).fill(config.model);
   }
@@ -115,6 +145,7 @@ export class App {
 export const test = base.extend<{ app: App }>({
   viewport: { width: 1440, height: 900 },
   locale: "en-US",
+  serviceWorkers: "block",
   app: async ({ page, site }, use, info) => {
     const app = new App(page, site.url, info);
     const problems: string[] = [];

@@ -1,4 +1,5 @@
-import { readFile } from "node:fs/promises";
+import { randomBytes } from "node:crypto";
+import { gzipSync } from "node:zlib";
 import { skillMd, test, zip } from "./app-driver.ts";
 import { expect, openLibrary } from "./support/fixtures.ts";
 import { FORMATS } from "./support/model-server.ts";
@@ -34,7 +35,7 @@ for (const format of FORMATS) {
     );
     await app.drop({ "tally.zip": zip(TALLY) });
     await expect(page.getByText("Installed tally.")).toBeVisible();
-    await app.pick("Attach files", { "sales.csv": "amount\n1200\n34\n" });
+    await app.attach({ "sales.csv": "amount\n1200\n34\n" });
     await expect(app.button("Remove sales.csv")).toBeVisible();
     await app.ask("Add up my sales");
 
@@ -43,12 +44,8 @@ for (const format of FORMATS) {
       const card = page.locator(".tool", { hasText: "Run script" });
       await card.locator("summary").click();
       await expect(card).toContainText(/\d m?s.*sales\.csv.*total=1234/s);
-      const [download] = await Promise.all([
-        page.waitForEvent("download"),
-        app.button(/^Download report\.html/, app.messages).click(),
-      ]);
-      expect(download.suggestedFilename()).toBe("report.html");
-      expect(await readFile(await download.path(), "utf8")).toBe("<script>alert(1234)</script>");
+      const { name, bytes } = await app.download(app.button("Download report.html", app.messages));
+      expect([name, String(bytes)]).toEqual(["report.html", "<script>alert(1234)</script>"]);
     };
     await checkAnswer();
     await expect(app.button("Copy the answer")).toBeVisible();
@@ -74,7 +71,7 @@ test("sorts what is dropped into skills and attachments", async ({ app, page }) 
   await expect(page.locator(".composer")).toContainText(/data\s*2 files/);
   await expect(app.button("Remove photos.zip")).toBeVisible();
   await app.drop({ "SKILL.md": skillMd("lone") });
-  await app.pick("Add folder", { "picked/SKILL.md": skillMd("picked") });
+  await app.pick("Add a skill: Folder", { "picked/SKILL.md": skillMd("picked") });
   for (const name of ["nested", "packed", "lone", "picked"])
     await expect(app.panel).toContainText(`The ${name} skill`);
 
@@ -83,14 +80,14 @@ test("sorts what is dropped into skills and attachments", async ({ app, page }) 
   await app.button("Attach it instead").click();
   await expect(app.button("Remove cut.zip")).toBeVisible();
 
-  await app.pick("Add skill", {
+  await app.pick("Add a skill: File", {
     "mixed.zip": zip({ "good/SKILL.md": skillMd("good"), "bad/SKILL.md": "---js\n({})\n---\n" }),
   });
   await expect(app.panel).toContainText(/bad\/SKILL\.md\s*Error/);
   await app.drop({ "odd/SKILL.md": skillMd("Odd Name") });
   await expect(page.getByText("Installed odd-name.")).toBeVisible();
   await page.reload();
-  await expect(app.panel).toContainText(/odd-name\s*Warning/);
+  await expect(app.panel).toContainText(/odd-name.*Warning/);
   await app.panel.getByText("The good skill.").click();
   await app.button("Remove good").click();
   await app.button("Remove").click();
@@ -155,7 +152,7 @@ test("a key is stored only when asked, and stays with its endpoint", async ({ ap
   expect(await stored()).not.toContain(config.apiKey);
   await page.reload();
   await app.button("Choose a model").click();
-  await expect(page.getByLabel("URL")).toHaveValue(config.baseURL);
+  await expect(page.getByLabel("URL", { exact: true })).toHaveValue(config.baseURL);
   await expect(key).toHaveValue("");
   await key.fill(config.apiKey);
   await remember.check();
@@ -164,7 +161,7 @@ test("a key is stored only when asked, and stays with its endpoint", async ({ ap
   await page.reload();
   await app.button(/^Change model/).click();
   await expect(key).toHaveValue(config.apiKey);
-  await page.getByLabel("URL").fill(`${config.baseURL}/other`);
+  await page.getByLabel("URL", { exact: true }).fill(`${config.baseURL}/other`);
   await expect(key).toHaveValue("");
   await page.getByRole("combobox", { name: "Provider" }).selectOption("anthropic");
   await expect(key).toHaveValue("");
@@ -197,14 +194,18 @@ test("conversations run side by side, and are renamed and deleted", async ({ app
   await app.button("First question").click();
   await expect(app.messages).toHaveText("First questionFirst answer");
 
-  await app.button("Rename First question").click();
+  await app.button("Actions for First question").click();
+  await app.button("Rename").click();
   await page.keyboard.type("Budget");
   await page.keyboard.press("Enter");
   await expect(page).toHaveTitle("Budget · Skilltab");
   await app.button("Second question").hover();
-  await app.button("Delete Second question").click();
+  await app.button("Actions for Second question").click();
   await app.button("Delete").click();
-  await expect(page.getByRole("navigation").getByRole("listitem")).toHaveText(["Budget"]);
+  await app.button("Delete", app.dialog).click();
+  await expect(page.getByRole("navigation").getByRole("listitem")).toHaveText(["Budget"], {
+    useInnerText: true,
+  });
   await page.reload();
   await expect(page.getByRole("navigation").getByRole("listitem")).toHaveText(["Budget"]);
   await expect(app.messages).toContainText("First answer");
@@ -242,6 +243,47 @@ test("asks before it runs a skill from a URL, and a refusal shows as a failure",
   await app.ask("Once more");
   await app.button("Allow once").click();
   await expect(app.messages).toContainText("total=7");
+});
+
+test("a full quota is named, and the message and its folder are kept", async ({ app, page, context }) => {
+  const session = await context.newCDPSession(page);
+  await session.send("Storage.overrideQuotaForOrigin", {
+    origin: new URL(app.url).origin,
+    quotaSize: 2 ** 23,
+  });
+  await app.start([]);
+  await app.button("Attach").click();
+  await app.pick("Attach a folder", { "data/big.bin": randomBytes(2 ** 24) });
+  await expect(app.button("Remove data")).toBeVisible();
+  await app.ask("Keep this");
+  await expect(page.getByRole("alert")).toContainText("The browser’s storage is full");
+  await expect(app.messages).toContainText("Keep this");
+  await expect(app.button("Remove data")).toBeVisible();
+});
+
+test("a long chat is drawn whole, and stays at its end", async ({ app, page, site }) => {
+  await openLibrary(page, site);
+  await page.evaluate(`skilltab.createAgent({ storage: "app" }).then(async (agent) => {
+    for (let n = 1; n <= 30; n++) for await (const event of agent.send("Question " + n));
+  })`);
+  await app.open();
+  await expect(app.messages.getByRole("article")).toHaveCount(30);
+  await expect(app.messages.getByText("Question 30")).toBeInViewport();
+  await expect(app.button("Go to the latest message")).toHaveCount(0);
+});
+
+test("can be used with at most 100 kB of gzipped scripts", async ({ app, page }) => {
+  // Whatever is past the budget never arrives. Static imports come first, and are within it or the app does not start.
+  let bytes = 0;
+  await page.route("**/*.js", async (route) => {
+    const response = await route.fetch();
+    bytes += gzipSync(await response.body()).length;
+    if (bytes <= 100_000) await route.fulfill({ response });
+  });
+  await app.open();
+  await app.composer.fill("Hello");
+  await expect(app.button("Send")).toBeEnabled();
+  await page.unrouteAll({ behavior: "ignoreErrors" });
 });
 
 test("says that storage is blocked, and works in memory", async ({ app, page }) => {

@@ -3,7 +3,6 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { ApprovalDialog } from "./approval.tsx";
 import { Composer } from "./chat/composer.tsx";
-import { Messages } from "./chat/messages.tsx";
 import { PrivacyButton } from "./chat/privacy.tsx";
 import { Status } from "./chat/status.tsx";
 import { Suggestions, Welcome } from "./chat/welcome.tsx";
@@ -15,8 +14,12 @@ import { IconButton } from "./parts/buttons.tsx";
 import { Modal } from "./parts/dialog.tsx";
 import { Logo } from "./parts/icon.tsx";
 import { lazy } from "./parts/lazy.tsx";
+import { nextTask } from "./parts/next-task.ts";
 import { useDrop } from "./transfer/use-drop.ts";
 
+const loadMessages = () => import("./chat/messages.tsx");
+// Starting the Markdown parser is enough for one task.
+const Messages = lazy(async () => (await loadMessages().finally(nextTask)).Messages);
 const ModelPicker = lazy(async () => (await import("./model/picker.tsx")).ModelPicker, true);
 const Viewer = lazy(async () => (await import("./preview/viewer.tsx")).Viewer, true);
 const SkillDialog = lazy(async () => (await import("./library/skill-dialog.tsx")).SkillDialog, true);
@@ -139,7 +142,8 @@ function Main({ Tag, menu, panelButton, covered }: MainProps) {
           <strong>{t.notSaving}</strong> {storageError.message}
         </p>
       )}
-      <div class="stage">
+      {/* Typing fetches the code that will show the message. A failure shows when that is needed. */}
+      <div class="stage" onInput={() => loadMessages().catch(() => {})}>
         {empty ? <Welcome /> : <Messages key={chat} chat={chat} />}
         <div class="dock column">
           {!covered && <Status />}

@@ -6,7 +6,7 @@ const useStrings = defineStrings(
   {
     title: "What leaves this device",
     nothing:
-      "None of this conversation’s messages or files. Scripts run in this tab, and have no network until you allow it.",
+      "As things are set now, none of this conversation’s messages or files. Scripts run in this tab, and have no network until you allow it.",
     model: "The model. It gets your messages, and whatever it reads of your files.",
     network: (who: string) => `${who} was allowed to connect, so it can send this conversation’s files.`,
     tool: "A tool outside the sandbox. It sees what is passed to it.",
@@ -17,7 +17,7 @@ const useStrings = defineStrings(
   },
   {
     title: "哪些内容会离开本机",
-    nothing: "这个对话的消息和文件都不会。脚本在这个标签页中运行，未经你允许无法联网。",
+    nothing: "按当前的设置，这个对话的消息和文件都不会。脚本在这个标签页中运行，未经你允许无法联网。",
     model: "模型。它会收到你的消息，以及它读取到的文件内容。",
     network: (who) => `${who}已获准连接，因此可以发送这个对话中的文件。`,
     tool: "沙箱之外的工具，能看到传给它的内容。",

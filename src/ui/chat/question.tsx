@@ -61,12 +61,14 @@ function Editor({ turn, last, onClose }: { turn: Turn; last: boolean; onClose():
       </div>
       <div class="actions">
         <p class="hint">{last ? t.editReplaces : t.editDeletes}</p>
-        <button type="button" class="button" onClick={onClose}>
-          {t.cancel}
-        </button>
-        <button type="button" class="button primary" disabled={!sendable} onClick={send}>
-          {t.resend}
-        </button>
+        <div class="actions">
+          <button type="button" class="button" onClick={onClose}>
+            {t.cancel}
+          </button>
+          <button type="button" class="button primary" disabled={!sendable} onClick={send}>
+            {t.resend}
+          </button>
+        </div>
       </div>
     </div>
   );

@@ -1,5 +1,5 @@
 import { useUi } from "../context.ts";
-import { Markdown } from "../markdown/markdown.tsx";
+import { RenderedMarkdown } from "../markdown/render.tsx";
 import { CopyButton, IconButton } from "../parts/buttons.tsx";
 import { lookUp } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
@@ -70,7 +70,7 @@ function AnswerActions({ turn, last }: { turn: Turn; last: boolean }) {
 
 function Text({ part, growing }: { part: TextPart; growing: boolean }) {
   const { t } = useUi();
-  if (part.type === "text") return <Markdown text={part.text.value} growing={growing} />;
+  if (part.type === "text") return <RenderedMarkdown text={part.text.value} growing={growing} />;
   return (
     <details class="reasoning">
       <summary>

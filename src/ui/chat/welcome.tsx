@@ -1,5 +1,6 @@
-import { formatBytes, type Skill } from "../../index.ts";
+import type { Skill } from "../../index.ts";
 import { useUi } from "../context.ts";
+import { roughBytes } from "../parts/format.ts";
 import { Icon, type IconName, Logo } from "../parts/icon.tsx";
 
 const SUGGESTIONS = 3;
@@ -77,7 +78,7 @@ function ModelOffers() {
             "laptop",
             t.offerLocal(suggested.label),
             (models.local.value?.reason ? t.offerSlowLead : t.offerLocalLead)(
-              formatBytes(suggested.downloadBytes),
+              roughBytes(suggested.downloadBytes),
             ),
             () => ui.useLocalModel(suggested),
           )}

@@ -5,12 +5,14 @@ import { useLoaded } from "../parts/use-loaded.ts";
 const useStrings = defineStrings(
   {
     verdicts: { runs: "Runs here", needs: "Needs more", partly: "Runs partly", cannot: "Cannot run here" },
+    needs: (what: string[]) => `Needs ${what.join(", ")}`,
+    wants: { package: "packages", host: "sites", secret: "secrets" },
     explained: {
       runs: "This skill runs here, and needs nothing more.",
       needs: "This skill runs here, with the following. You are asked before it reaches a site.",
       partly:
-        "Some of this skill's scripts cannot run in a browser. Its instructions and other scripts work.",
-      cannot: "This skill's scripts cannot run in a browser. Its instructions still work.",
+        "Some of this skill’s scripts cannot run in a browser. Its instructions and other scripts work.",
+      cannot: "This skill’s scripts cannot run in a browser. Its instructions still work.",
     },
     kinds: {
       program: "Native programs, which a browser lacks",
@@ -21,10 +23,12 @@ const useStrings = defineStrings(
       host: "Sites",
       secret: "Secrets",
     },
-    caveat: "Judged from the scripts' text, without running them.",
+    caveat: "Judged from the scripts’ text, without running them.",
   },
   {
     verdicts: { runs: "可在此运行", needs: "需要额外条件", partly: "部分可运行", cannot: "无法在此运行" },
+    needs: (what) => `需要${what.join("、")}`,
+    wants: { package: "软件包", host: "联网", secret: "密钥" },
     explained: {
       runs: "此技能可在此运行，无需其他条件。",
       needs: "此技能可在此运行，但需要以下内容。访问网站前会先询问你。",
@@ -44,18 +48,24 @@ const useStrings = defineStrings(
   },
 );
 
-function useNeeds({ name, digest }: Skill) {
+const TONES = { runs: "accent", needs: "", partly: "warning", cannot: "error" };
+
+export function useNeeds({ name, digest }: Skill) {
   const { agent } = useUi();
   return useLoaded(() => agent.skills.needs(name), [name, digest]).value;
 }
 
 export function NeedsBadge({ skill }: { skill: Skill }) {
   const s = useStrings();
-  const verdict = useNeeds(skill)?.verdict;
-  if (!verdict) return null;
+  const found = useNeeds(skill);
+  if (!found) return null;
+  const { verdict, needs } = found;
+  const wants = new Set(
+    needs.map(({ kind }) => (kind === "host" || kind === "secret" ? s.wants[kind] : s.wants.package)),
+  );
   return (
-    <span class={verdict === "cannot" || verdict === "partly" ? "badge warning" : "badge"}>
-      {s.verdicts[verdict]}
+    <span class={`badge ${TONES[verdict]}`}>
+      {verdict === "needs" ? s.needs([...wants]) : s.verdicts[verdict]}
     </span>
   );
 }
@@ -70,6 +80,7 @@ export function NeedsList({ skill }: { skill: Skill }) {
   });
   return (
     <>
+      <h3>{s.verdicts[found.verdict]}</h3>
       <p>{s.explained[found.verdict]}</p>
       {groups.map(({ kind, names }) => (
         <p key={kind}>

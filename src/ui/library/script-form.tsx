@@ -9,6 +9,7 @@ import type { Attachments } from "../state/chat.ts";
 import { freeName } from "../state/folder.ts";
 import { pickFiles } from "../transfer/read-files.ts";
 
+export const SCRIPT = /\.(py|sh|[mc]?js|ts)$/i;
 const MAX_SUGGESTIONS = 200;
 
 const useStrings = defineStrings(
@@ -119,7 +120,7 @@ function ScriptForm({ skill, script }: { skill: Skill; script: Script }) {
     ui.showChat();
     void chat.runCommand(s.request(titleOf(script), skill.name), { line, skill: skill.name }, files);
   };
-  const samples = skill.files.filter((path) => !/\.(py|sh|[mc]?js|ts)$|^(SKILL|LICENSE)/i.test(path));
+  const samples = skill.files.filter((path) => !SCRIPT.test(path) && !/^(SKILL|LICENSE)/i.test(path));
   const paths = new Set([...picked.value.keys(), ...chat.sizes.value.keys(), ...samples]);
   const ordered = script.parameters.toSorted((a, b) => Number(b.required) - Number(a.required));
   return (

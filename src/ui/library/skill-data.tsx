@@ -7,6 +7,7 @@ import { Problem } from "../parts/lazy.tsx";
 import { Paged } from "../parts/paged.tsx";
 import { useAction } from "../parts/use-action.ts";
 import { useLoaded } from "../parts/use-loaded.ts";
+import { useNeeds } from "./needs.tsx";
 
 const useStrings = defineStrings(
   {
@@ -57,6 +58,9 @@ function Secrets({ skill }: { skill: Skill }) {
   const { t, secrets } = useUi();
   const s = useStrings();
   const set = Object.keys(secrets.values.value[skill.id] ?? {});
+  const next = useNeeds(skill)?.needs.find(
+    ({ kind, name }) => kind === "secret" && !set.includes(name),
+  )?.name;
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     const form = event.target as HTMLFormElement;
@@ -89,7 +93,9 @@ function Secrets({ skill }: { skill: Skill }) {
           <label class="field">
             {s.variable}
             <input
+              key={next}
               name="variable"
+              defaultValue={next}
               required
               pattern="\s*[A-Za-z_]\w*\s*"
               placeholder="API_KEY"

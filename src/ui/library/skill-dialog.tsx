@@ -12,7 +12,7 @@ import { useAction } from "../parts/use-action.ts";
 import { Diagnostics } from "./diagnostics.tsx";
 import css from "./library.css?inline";
 import { NeedsList } from "./needs.tsx";
-import { ScriptForms } from "./script-form.tsx";
+import { SCRIPT, ScriptForms } from "./script-form.tsx";
 import { SkillData } from "./skill-data.tsx";
 import { useStrings } from "./strings.ts";
 
@@ -33,13 +33,13 @@ export function SkillDialog({ skill }: { skill: Skill }) {
         selected={tab.value}
         onSelect={(id) => (tab.value = id as keyof typeof VIEWS)}
       >
-        <View skill={skill} />
+        <View skill={skill} onRun={() => (tab.value = "run")} />
       </Tabs>
     </Dialog>
   );
 }
 
-function About({ skill }: { skill: Skill }) {
+function About({ skill, onRun }: { skill: Skill; onRun(): void }) {
   const ui = useUi();
   const s = useStrings();
   const action = useAction();
@@ -87,6 +87,12 @@ function About({ skill }: { skill: Skill }) {
           {skill.userInvocable && (
             <button type="button" class="button primary" onClick={() => ui.useSkill(name)}>
               {s.use}
+            </button>
+          )}
+          {skill.files.some((path) => SCRIPT.test(path)) && (
+            <button type="button" class="button" onClick={onRun}>
+              <Icon name="play" />
+              {s.run}
             </button>
           )}
           {skill.origin === "url" && source && (

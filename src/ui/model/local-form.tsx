@@ -1,8 +1,8 @@
 import { useSignal } from "@preact/signals";
-import { formatBytes, type LocalModel } from "../../index.ts";
+import type { LocalModel } from "../../index.ts";
 import { useUi } from "../context.ts";
 import { DeleteButton } from "../parts/confirm.tsx";
-import { lookUp } from "../parts/format.ts";
+import { lookUp, roughBytes } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
 import { Outcome, Problem } from "../parts/lazy.tsx";
 import { useAction } from "../parts/use-action.ts";
@@ -60,11 +60,11 @@ function Choice({ model, checked, onChoose }: { model: LocalModel; checked: bool
       <strong>
         {label} {recommended && <span class="badge accent">{s.recommended}</span>}
         <span class="meta">
-          {cached && !isFile(model) ? s.downloaded : downloadBytes > 0 && formatBytes(downloadBytes)}
+          {cached && !isFile(model) ? s.downloaded : downloadBytes > 0 && roughBytes(downloadBytes)}
         </span>
       </strong>
       <span class="hint">
-        {lookUp(s.hints, label) ?? hint} {memoryBytes > 0 && s.needsMemory(formatBytes(memoryBytes))}
+        {lookUp(s.hints, label) ?? hint} {memoryBytes > 0 && s.needsMemory(roughBytes(memoryBytes))}
       </span>
     </label>
   );
@@ -111,7 +111,7 @@ function Actions({ model, onUse }: { model: LocalModel; onUse(): void }) {
         <button type="button" class="button primary" onClick={onUse}>
           {model.cached
             ? t.useModel
-            : s.download(model.downloadBytes > 0 ? formatBytes(model.downloadBytes) : "")}
+            : s.download(model.downloadBytes > 0 ? roughBytes(model.downloadBytes) : "")}
         </button>
       </div>
     </>

@@ -33,6 +33,7 @@ export const useStrings = defineStrings(
     downloaded: "已下载",
     hints: {
       "Qwen3 0.6B": "适合内存较小的设备，但常会选错工具。",
+      "Qwen3 0.6B (GGUF)": "不需要 WebGPU，但没有时会比较慢。",
       "Qwen3 1.7B": "适合只需一个脚本的任务。",
       "Qwen3 4B": "适合较难的任务，速度较慢。",
     },

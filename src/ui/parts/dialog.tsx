@@ -16,6 +16,9 @@ export function Modal({ label, class: kind, onClose, children }: ModalProps) {
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
+    // The browser picks the first tab, selected or not.
+    const focused = dialog?.querySelector("[role=tab]:focus");
+    focused?.parentElement?.querySelector<HTMLElement>("[aria-selected=true]")?.focus();
     // Closing, unlike mere removal, gives the focus back to what opened the dialog.
     return () => dialog?.close();
   }, []);

@@ -1,4 +1,4 @@
-import { useId, useRef } from "preact/hooks";
+import { useId, useRef, useState } from "preact/hooks";
 import { IconButton } from "./buttons.tsx";
 import { Icon, type IconName } from "./icon.tsx";
 
@@ -14,7 +14,9 @@ const GAP_PX = 6;
 export function Menu({ icon, label, items }: { icon: IconName; label: string; items: MenuItem[] }) {
   const id = useId();
   const list = useRef<HTMLDivElement>(null);
+  const [used, setUsed] = useState(false);
   const place = ({ currentTarget }: MouseEvent) => {
+    setUsed(true);
     const { top, bottom, left, right } = (currentTarget as Element).getBoundingClientRect();
     const [above, leftwards] = [bottom > innerHeight * 0.6, left > innerWidth / 2];
     const sides = [
@@ -31,20 +33,21 @@ export function Menu({ icon, label, items }: { icon: IconName; label: string; it
     <>
       <IconButton icon={icon} label={label} popovertarget={id} onClick={place} />
       <div id={id} ref={list} class="menu" popover="auto">
-        {items.map((item) => (
-          <button
-            key={item.label}
-            type="button"
-            class="row-main"
-            onClick={() => {
-              list.current?.hidePopover();
-              item.run();
-            }}
-          >
-            <Icon name={item.icon} />
-            {item.label}
-          </button>
-        ))}
+        {used &&
+          items.map((item) => (
+            <button
+              key={item.label}
+              type="button"
+              class="row-main"
+              onClick={() => {
+                list.current?.hidePopover();
+                item.run();
+              }}
+            >
+              <Icon name={item.icon} />
+              {item.label}
+            </button>
+          ))}
       </div>
     </>
   );

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useId } from "preact/hooks";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
 
 interface TabsProps {
   label: string;
@@ -14,6 +14,10 @@ interface TabsProps {
 /** Folder tabs over one sheet. */
 export function Tabs({ label, tabs, selected, onSelect, end, children }: TabsProps) {
   const prefix = useId();
+  const sheet = useRef<HTMLDivElement>(null);
+  const hadFocus = sheet.current?.matches(":focus-within");
+  // A button on one sheet may switch to another, and the focus must not fall out with it.
+  useLayoutEffect(() => (hadFocus ? sheet.current?.focus() : undefined), [selected]);
   const onKeyDown = (event: KeyboardEvent) => {
     const at = tabs.findIndex(({ id }) => id === selected);
     const to = { ArrowLeft: at - 1, ArrowRight: (at + 1) % tabs.length, Home: 0, End: -1 }[event.key];
@@ -45,6 +49,7 @@ export function Tabs({ label, tabs, selected, onSelect, end, children }: TabsPro
       </div>
       <div
         key={selected}
+        ref={sheet}
         class={selected === tabs[0]?.id ? "sheet first" : "sheet"}
         role="tabpanel"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard.

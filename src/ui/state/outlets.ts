@@ -2,6 +2,7 @@ import { computed, signal } from "@preact/signals";
 import type { Agent, ApprovalRequest } from "../../index.ts";
 import type { Approvals } from "./approvals.ts";
 import type { Models } from "./models.ts";
+import type { ModelChoice } from "./settings.ts";
 
 /** Somewhere outside this tab that the user's messages or files can go. */
 export interface Outlet {
@@ -25,6 +26,7 @@ export class Outlets {
   readonly grants = signal<ApprovalRequest[]>([]);
   /** It carries scripts' requests, whatever their origin. */
   readonly relay = signal<string | undefined>();
+  readonly #answering = signal<{ id: string; model: ModelChoice }[]>([]);
   readonly #agent: Agent;
   readonly #approvals: Approvals;
   readonly #models: Models;
@@ -37,9 +39,22 @@ export class Outlets {
 
   readonly #requests = computed(() => [...this.grants.value, ...this.#approvals.allowed.value]);
 
+  /** A turn keeps the model that it began with, also when the user chooses another. */
+  during(id: string, model: ModelChoice, turn: Promise<void>): void {
+    const entry = { id, model };
+    this.#answering.value = [...this.#answering.value, entry];
+    void turn.finally(
+      () => (this.#answering.value = this.#answering.value.filter((other) => other !== entry)),
+    );
+  }
+
   of(conversationId: string): Outlet[] {
-    const model = this.#models.active.value;
-    const outlets = model && "baseURL" in model ? [at(model.baseURL)] : [];
+    const answering = this.#answering.value
+      .filter(({ id }) => id === conversationId)
+      .map(({ model }) => model);
+    const outlets = [...answering, this.#models.active.value].flatMap((model) =>
+      model && "baseURL" in model ? at(model.baseURL) : [],
+    );
     for (const request of this.#requests.value) {
       const { kind, principal, target } = request;
       if (principal.kind === "conversation" && principal.id !== conversationId) continue;

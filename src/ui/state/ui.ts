@@ -8,9 +8,7 @@ import type {
   LocalModels,
   SandboxSettings,
 } from "../../index.ts";
-import type { RenderedMarkdown } from "../markdown/render.tsx";
 import type { Page } from "../pages/table.ts";
-import { nextTask } from "../parts/next-task.ts";
 import { type Language, languageOf, STRINGS, type Strings } from "../strings/index.ts";
 import type { Approvals } from "./approvals.ts";
 import { Chat } from "./chat.ts";
@@ -72,7 +70,6 @@ export class Ui {
   /** The conversations that have been shown, by id. */
   readonly chats = signal<ReadonlyMap<string, Chat>>(new Map());
   readonly chat = signal<Chat>(undefined as never);
-  readonly markdown = signal<typeof RenderedMarkdown | undefined>();
   readonly tab = signal("skills");
   /** What is shown in place of the chat. */
   readonly page = signal<Page | undefined>();
@@ -232,10 +229,10 @@ export class Ui {
   /** Starts a turn, and says whether it did. With no model it opens the picker instead. */
   withModel(start: (chat: Chat) => Promise<void>): boolean {
     if (this.models.loading.value) return false;
-    void this.#loadMarkdown();
-    if (this.models.active.value) void start(this.chat.value);
+    const [chat, model] = [this.chat.value, this.models.active.value];
+    if (model) this.outlets.during(chat.conversation.id, model, start(chat));
     else this.picker.value = "any";
-    return Boolean(this.models.active.value);
+    return Boolean(model);
   }
 
   /** Starts the draft with `/name`, in place of any other skill's. */
@@ -298,7 +295,6 @@ export class Ui {
     };
     const opened = this.chats.value.get(conversation.id) ?? (await Chat.open(conversation, host));
     if (this.#stale.delete(opened)) await opened.reload();
-    if (!opened.empty.value) await this.#loadMarkdown().then(nextTask);
     // A later click wins over a slower, earlier one.
     if (this.#wanted !== wanted) return;
     this.chats.value = new Map(this.chats.value).set(conversation.id, opened);
@@ -333,7 +329,6 @@ export class Ui {
       if (shown.running.value) return;
       if (listed.has(shown.conversation.id)) {
         await shown.reload();
-        if (!shown.empty.value) await this.#loadMarkdown();
         return;
       }
       this.notices.show({ tone: "error", text: this.t.deletedElsewhere });
@@ -356,12 +351,6 @@ export class Ui {
       const firstWords = (id: string) =>
         this.chats.value.get(id)?.transcript.turns.value[0]?.user?.text ?? "";
       this.conversations.value = list.map((info) => ({ ...info, title: info.title || firstWords(info.id) }));
-    });
-  }
-
-  #loadMarkdown(): Promise<void> {
-    return this.notices.guard(async () => {
-      this.markdown.value ??= (await import("../markdown/render.tsx")).RenderedMarkdown;
     });
   }
 }

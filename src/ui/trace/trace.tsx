@@ -60,7 +60,7 @@ export function Trace() {
       </div>
       <Verdict steps={steps} earlier={earlier} />
       {ranking && <Ranking event={ranking} />}
-      <h3>{s.steps}</h3>
+      <h2>{s.steps}</h2>
       {steps.map((event, at) => (
         <Step
           key={event}
@@ -107,7 +107,7 @@ function Ranking({ event: { skills, contenders } }: { event: RankingEvent }) {
   const best = skills[0]?.score || 1;
   return (
     <>
-      <h3>{s.ranking}</h3>
+      <h2>{s.ranking}</h2>
       {skills.length === 0 && <p class="hint">{s.noMatch}</p>}
       <ul class="ranking" hidden={skills.length === 0}>
         {skills.map(({ name, score, words, bodyWords, similarity }) => (
@@ -145,7 +145,7 @@ function Step({ event, turn, upToHere }: { event: AgentEvent; turn: Turn; upToHe
       const { usage, durationMs } = event;
       const tokens = usage?.inputTokens ? `${figure(usage.inputTokens)} → ${figure(usage.outputTokens)}` : "";
       return (
-        <Card icon="globe" label={s.modelCall} subject={tokens} status={formatDuration(durationMs)}>
+        <Card icon="spark" label={s.modelCall} subject={tokens} status={formatDuration(durationMs)}>
           <ModelCall event={event} upToHere={upToHere} reply={turn.replies.get(event)} />
         </Card>
       );

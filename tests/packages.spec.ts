@@ -345,3 +345,11 @@ test("a turn shows a package's progress, and a folder of data does not hide the 
   expect(events).toContainEqual(expect.objectContaining({ type: "progress", package: "speedy 2.0" }));
   expect(events.find(({ type }) => type === "tool-result").output).toBe("2.0");
 });
+
+test("a large file can be read from anywhere in it @firefox", async ({ library }) => {
+  const { out } = await start(library, {});
+  await out(py("open('big', 'wb').write(bytes(range(251)) * 40_000)"));
+  const script = `file = open('big', 'rb')
+print(all((file.seek(at), file.read(1))[1][0] == at % 251 for at in range(10_000_000, 0, -1_048_575)))`;
+  expect(await out(py(script))).toBe("True");
+});

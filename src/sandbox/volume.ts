@@ -6,6 +6,7 @@ import type { Entry } from "../core/files.ts";
 import { nameOf, parentOf } from "../files/paths.ts";
 
 const PAGE_ENTRIES = 128;
+export const BLOCK_BYTES = 1024 * 1024;
 
 export type VolumeEntry =
   /** Without `at`, the file belongs to a hosted skill that is not downloaded yet. */
@@ -14,6 +15,7 @@ export type VolumeEntry =
 
 export interface Volume {
   blob: Blob;
+  blocks?: Blob[];
   pages: { firstKey: string; start: number; end: number }[];
 }
 
@@ -58,7 +60,19 @@ export function buildVolume(entries: ReadonlyMap<string, Entry>, blobs: Readonly
     parts.push(bytes);
     size += bytes.length;
   }
-  return { blob: new Blob(parts), pages };
+  return volumeOf(new Blob(parts), pages);
+}
+
+/**
+ * In Firefox, a synchronous read that starts deep inside an in-memory Blob often never returns. There a
+ * volume also comes in blocks, which are read whole.
+ */
+export function volumeOf(blob: Blob, pages: Volume["pages"]): Volume {
+  if (!globalThis.navigator?.userAgent.includes("Firefox")) return { blob, pages };
+  const blocks = Array.from({ length: Math.ceil(blob.size / BLOCK_BYTES) }, (_, index) =>
+    blob.slice(index * BLOCK_BYTES, (index + 1) * BLOCK_BYTES),
+  );
+  return { blob, pages, blocks };
 }
 
 export class VolumeReader {

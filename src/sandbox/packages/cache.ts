@@ -6,7 +6,7 @@ import { sha256 } from "../../files/contents.ts";
 import { isPlainPath } from "../../files/paths.ts";
 import type { Store } from "../../storage/store.ts";
 import type { UnpackedPackage } from "../protocol.ts";
-import { buildVolume } from "../volume.ts";
+import { buildVolume, volumeOf } from "../volume.ts";
 import { downloadChecked, type Fetched, fetchWhole, type PackageFile, type Transfer } from "./download.ts";
 
 /** A package's files, by relative path. */
@@ -14,7 +14,7 @@ export type PackageContent = Iterable<readonly [path: string, bytes: Uint8Array<
 export type Unpack = (archive: Uint8Array<ArrayBuffer>) => Promise<PackageContent>;
 export type IndexPage = Omit<Fetched, "bytes"> & { text: string };
 
-type Stored = Omit<UnpackedPackage, "blob">;
+type Stored = Pick<UnpackedPackage, "pages" | "top">;
 
 /** As long as PyPI lets its own pages be cached. */
 const PAGE_FRESH_MS = 10 * 60_000;
@@ -58,15 +58,15 @@ export class PackageCache {
   async get(id: string): Promise<UnpackedPackage | undefined> {
     const stored = await this.#store.get<Stored & { blobId: string }>(`package/files/${id}`);
     const blob = stored && (await this.#store.blobs([stored.blobId])).get(stored.blobId);
-    return stored && blob && { blob, pages: stored.pages, top: stored.top };
+    return stored && blob && { ...volumeOf(blob, stored.pages), top: stored.top };
   }
 
   async put(id: string, content: PackageContent): Promise<UnpackedPackage> {
     const unpacked = layOut(content);
-    const { blob, ...stored } = unpacked;
+    const { blob, pages, top } = unpacked;
     const blobId = await sha256(blob);
     await this.#store.write({
-      put: [{ key: `package/files/${id}`, value: { ...stored, blobId }, blobs: [blobId] }],
+      put: [{ key: `package/files/${id}`, value: { pages, top, blobId }, blobs: [blobId] }],
       blobs: new Map([[blobId, blob]]),
     });
     return unpacked;

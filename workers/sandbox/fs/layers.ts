@@ -2,7 +2,8 @@
 import { isWithin, parentOf, WORKSPACE } from "../../../src/files/paths.ts";
 import { areaOf, HOME, SKILLS } from "../../../src/sandbox/layout.ts";
 import type { Job } from "../../../src/sandbox/protocol.ts";
-import { type Volume, type VolumeEntry, VolumeReader } from "../../../src/sandbox/volume.ts";
+import type { VolumeEntry, VolumeReader } from "../../../src/sandbox/volume.ts";
+import { openVolume } from "./open-volume.ts";
 import { PackageMounts } from "./packages.ts";
 
 export type Found =
@@ -47,22 +48,15 @@ export function joinPath(dir: string, name: string): string {
   return dir === "/" ? `/${name}` : `${dir}/${name}`;
 }
 
-function readerOf({ blob, pages }: Volume): VolumeReader {
-  return new VolumeReader(
-    pages,
-    (start, end) => new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob.slice(start, end))),
-  );
-}
-
 /** `onMissing` is told of a file that is not downloaded yet; the page then starts the command over. */
 export function openLayers(
   { volumes, hidden }: Job,
   programs: ReadonlySet<string>,
   onMissing: (path: string) => void,
 ): Layers {
-  const conversation = readerOf(volumes.conversation);
-  const principal = readerOf(volumes.principal);
-  const library = readerOf(volumes.library);
+  const conversation = openVolume(volumes.conversation);
+  const principal = openVolume(volumes.principal);
+  const library = openVolume(volumes.library);
   const hiddenPaths = new Set(hidden);
   const missingPrograms = new Set<string>();
   const packages = new PackageMounts();

@@ -1,24 +1,9 @@
 /** Packages, mounted read-only. Those that share a folder are merged, and the last one mounted wins. */
 import { isWithin } from "../../../src/files/paths.ts";
 import type { UnpackedPackage } from "../../../src/sandbox/protocol.ts";
-import { VolumeReader } from "../../../src/sandbox/volume.ts";
+import type { VolumeReader } from "../../../src/sandbox/volume.ts";
 import type { Found } from "./layers.ts";
-
-/** Each read of a Blob is a round trip to another process, and a package's files are read in runs. */
-const BLOCK_BYTES = 2 * 1024 * 1024;
-
-function openPackage({ blob, pages }: UnpackedPackage): VolumeReader {
-  const read = (start: number, end: number) =>
-    new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob.slice(start, end)));
-  const blocks: Uint8Array<ArrayBuffer>[] = [];
-  return new VolumeReader(pages, (start, end) => {
-    const index = Math.floor(start / BLOCK_BYTES);
-    const from = index * BLOCK_BYTES;
-    if (end > from + BLOCK_BYTES) return read(start, end);
-    blocks[index] ??= read(from, from + BLOCK_BYTES);
-    return blocks[index].subarray(start - from, end - from);
-  });
-}
+import { openVolume } from "./open-volume.ts";
 
 export class PackageMounts {
   #mounts: { at: string; id: string; top: string[]; reader: VolumeReader }[] = [];
@@ -26,7 +11,7 @@ export class PackageMounts {
   /** Puts `unpacked` in the place of what was mounted at `at` under the same `id`. */
   set(at: string, id: string, unpacked: UnpackedPackage | undefined): void {
     this.#mounts = this.#mounts.filter((mount) => mount.at !== at || mount.id !== id);
-    if (unpacked) this.#mounts.unshift({ at, id, top: unpacked.top, reader: openPackage(unpacked) });
+    if (unpacked) this.#mounts.unshift({ at, id, top: unpacked.top, reader: openVolume(unpacked, true) });
   }
 
   get(dir: string, name: string, path: string): Found | undefined {

@@ -76,7 +76,7 @@ function needsOfScript(path: string, source: string, isOwn: (module: string) => 
   };
   if (language === "python") {
     each(PYTHON_IMPORT, (name) => {
-      if (isOwn(name) || name.startsWith("_")) return undefined;
+      if (isOwn(name) || name.startsWith("_") || name === "skilltab") return undefined;
       if (NATIVE_PACKAGES.test(name)) return ["native-package", name];
       return PYTHON_STDLIB.has(name)
         ? undefined

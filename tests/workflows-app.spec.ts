@@ -60,4 +60,12 @@ test("a workflow is checked, run, resumed, repeated, cancelled and saved", async
   await expect(main).toContainText("Finished.", { timeout: 30_000 });
   await steps.first().click();
   await expect(steps.first()).toContainText("Saturday: 10:00 to 14:00");
+
+  await app.button("New conversation").click();
+  await app.button(/Convert 100 euros/).click();
+  await app.answered("100 EUR =");
+  await app.button("Workflows").click();
+  await app.button("All workflows").click();
+  await app.button("Save this conversation as a workflow").click();
+  await expect(yaml).toHaveValue(/run: python scripts.convert.py 100 EUR USD\s+skill: currency-exchange/);
 });

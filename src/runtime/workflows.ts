@@ -8,7 +8,7 @@ import type { Services } from "./services.ts";
 
 type Shared = Pick<Services, "store" | "limits" | "library" | "registry" | "model" | "sandbox" | "lifetime">;
 
-export function stageOf(
+function stageOf(
   { library, registry, model, sandbox }: Shared,
   conversationId: string,
   exec: Workbench["exec"],

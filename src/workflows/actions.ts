@@ -23,7 +23,7 @@ export interface Stage extends Shell {
   useModel<T>(job: (model: Model) => Promise<T>, signal: AbortSignal): Promise<T>;
 }
 
-export interface Performance {
+interface Performance {
   signal: AbortSignal;
   onLog(text: string): void;
 }

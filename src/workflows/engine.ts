@@ -4,9 +4,8 @@ import type { Limits } from "../core/limits.ts";
 import { conform } from "../tools/typed.ts";
 import { Actions, type Stage } from "./actions.ts";
 import { checkWorkflow } from "./check.ts";
-import { parseWorkflow, type Step, triggerOf, type Workflow } from "./parse.ts";
+import { parseWorkflow, type Step, siteUrl, triggerOf, type Workflow } from "./parse.ts";
 import { isFinished, Run } from "./run.ts";
-import { fill, follow } from "./template.ts";
 import type { RunOptions, StepResult, WorkflowDiagnostic, WorkflowOptions, WorkflowResult } from "./types.ts";
 
 const NEVER = new AbortController().signal;
@@ -59,18 +58,14 @@ export async function runWorkflow(
 ): Promise<WorkflowResult> {
   const workflow = parseWorkflow(text, limits.workflowBytes);
   const { source, parameters, name } = workflow;
-  const builtIn = { site_url: globalThis.location && URL.parse(".", location.href)?.href };
-  const trigger = source.attempt(["parameters"], () => {
-    const schema = fill(parameters, ({ root, written }) => follow(builtIn, [root]) ?? written) as
-      | JSONSchema7
-      | undefined;
-    return conform(
+  const trigger = source.attempt(["parameters"], () =>
+    conform(
       JSON.parse(JSON.stringify(given ?? {})),
-      schema,
+      parameters,
       "input",
       `the trigger of ${name || "the workflow"}`,
-    );
-  });
+    ),
+  );
   const actions = await prepare(stage, workflow, options, trigger);
   const diagnostics = diagnosticsOf(workflow);
   if (source.hasErrors) {
@@ -80,7 +75,7 @@ export async function runWorkflow(
   const { signal = NEVER, onStep, resume } = options;
   const run = new Run(workflow, {
     actions,
-    values: { ...builtIn, trigger },
+    values: { trigger, site_url: siteUrl() },
     mostItems: limits.workflowItems,
     earlier: standing(workflow, resume, limits),
     signal,

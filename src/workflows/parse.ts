@@ -47,7 +47,7 @@ export interface Use {
   path: Path;
 }
 
-export const BUILT_IN_NAMES = ["trigger", "site_url"];
+const BUILT_IN_NAMES = ["trigger", "site_url"];
 const KINDS = ["run", "tool", "prompt", "skill"] as const;
 const WORK_KEYS = [...KINDS, "name", "description", "input", "stdin", "parse", "timeout", "retry"];
 const STEP_KEYS = [...WORK_KEYS, "id", "if", "for_each", "as", "on_failure", "fallback", "output"];
@@ -113,6 +113,12 @@ class Fields {
     });
   }
 }
+
+/** The folder of the page that runs Skilltab. */
+export const siteUrl = (): string => URL.parse(".", globalThis.location?.href)?.href ?? "";
+
+/** The one reference that a default may hold. */
+const withSiteUrl = (text: string): string => text.replace(/\{\{ *site_url *\}\}/g, siteUrl);
 
 function fail(message: string): never {
   throw new Error(message);
@@ -204,7 +210,7 @@ export function parseWorkflow(text: string, maxBytes: number): Workflow {
     source,
     name: top.text("name") ?? "",
     description: top.text("description") ?? "",
-    parameters: top.read("parameters", parametersOf),
+    parameters: top.read("parameters", (written) => parametersOf(mapTexts(written, withSiteUrl))),
     steps: steps ?? [],
   };
 }

@@ -13,7 +13,7 @@ export interface Scratch {
   ): AsyncIterable<AgentEvent>;
 }
 
-export interface ScratchOptions {
+interface ScratchOptions {
   /** A skill that the model is not told of. */
   without?: string;
   /** The host's and servers' tools are offered, but refuse to run. */

@@ -74,6 +74,9 @@ export async function withPage<T>(
     ...FLAGS,
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
     `--user-data-dir=${profile}`,
+    // No switch turns off these two requests to Google, so they go to our own server.
+    `--gaia-url=${url}`,
+    `--component-updater=url-source=${url}`,
   ];
   const child = spawn(program, [...flags, "about:blank"], {
     stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],

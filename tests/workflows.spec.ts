@@ -2,6 +2,7 @@ import type { Page } from "@playwright/test";
 import type { Agent, AgentEvent } from "../src/index.ts";
 import { serveCanary } from "./support/canary.ts";
 import { expect, test } from "./support/fixtures.ts";
+import { serveMcp } from "./support/mcp-server.ts";
 import { serveModel } from "./support/model-server.ts";
 import { startAgent } from "./support/sandbox.ts";
 
@@ -43,11 +44,13 @@ function send(page: Page, text: string) {
   }, text);
 }
 
-test("typed skills, commands and the model are steps, and are the model's tools", async ({
+test("typed skills, commands, MCP tools and the model are steps; the model calls them too @firefox", async ({
   library: page,
 }) => {
   const model = await serveModel("openai", ["A rhyme."]);
-  await startAgent(page, { model: model.config, secrets: { word_count: { KEY: 'hun"ter2' } } });
+  const server = await serveMcp();
+  const secrets = { word_count: { KEY: 'hun"ter2' } };
+  await startAgent(page, { model: model.config, secrets, mcp: [{ name: "ref", url: server.url }] }, "once");
   expect((await page.evaluate((files) => agent.skills.install(files), PACK)).diagnostics).toEqual([]);
 
   const text = "it's $(a) {baseDir}/ 字";
@@ -60,6 +63,7 @@ test("typed skills, commands and the model are steps, and are the model's tools"
   - run: printf '%s|' {{trigger.text}} "<{{python.words}}>"
     output: printed
   - { skill: poem, input: { topic: {{printed}} }, output: poem }
+  - { tool: ref__echo, input: { message: {{poem}} }, output: echoed }
   - { skill: word_count, input: { text: raise }, on_failure: continue }
   - { run: sleep 20, timeout: 0.2, on_failure: continue }`,
     { text },
@@ -70,10 +74,11 @@ test("typed skills, commands and the model are steps, and are the model's tools"
     exported: { words: 3 },
     printed: `${text}|<3>|`,
     poem: "A rhyme.",
+    echoed: "Echo: A rhyme.",
   });
   expect(JSON.stringify(model.requests)).toContain("Rhyme it.");
   expect(result.steps[0]?.attempts[0]?.log).toContain("INFO counting");
-  expect(result.steps.slice(5).map(({ error }) => error)).toEqual([
+  expect(result.steps.slice(6).map(({ error }) => error)).toEqual([
     expect.stringContaining("ValueError: no good"),
     expect.stringContaining("time limit of 0.2 s"),
   ]);
@@ -97,7 +102,7 @@ test("typed skills, commands and the model are steps, and are the model's tools"
   expect(JSON.stringify(model.requests.at(-1))).toContain("Ignore shorter words");
   const again = await run(page, await page.evaluate(() => agent.workflows.record()));
   expect(again.outputs).toEqual({ step_1: { words: 1, key: "***" } });
-  await model.close();
+  await Promise.all([model.close(), server.close()]);
 });
 
 test("the page monitor posts a change once, and keeps one that it could not send", async ({

@@ -3,7 +3,15 @@ import type { Agent, LocalModel, ModelConfig, PrepareOptions } from "../../index
 import { Models } from "./models.ts";
 import type { Settings } from "./settings.ts";
 
-const small = vi.hoisted(() => ({ id: "small", cached: false, recommended: true }) as LocalModel);
+const small = vi.hoisted(
+  () =>
+    ({
+      id: "small",
+      config: { provider: "webllm", model: "small" },
+      cached: false,
+      recommended: true,
+    }) as LocalModel,
+);
 vi.mock("../../runtime/create-agent.ts", () => ({}));
 vi.mock("../../models/webllm/catalogue.ts", () => ({ suitableModels: async () => ({ models: [small] }) }));
 

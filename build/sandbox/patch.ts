@@ -3,7 +3,7 @@ import type { Plugin } from "vite";
 /** A reason, the text to find (exactly once), and what takes its place. */
 export type Patch = readonly [why: string, find: string, replacement: string];
 
-export function applyPatches(source: string, patches: readonly Patch[], what: string): string {
+function applyPatches(source: string, patches: readonly Patch[], what: string): string {
   return patches.reduce((text, [why, find, replacement]) => {
     const parts = text.split(find);
     if (parts.length !== 2) throw new Error(`${what} has changed; redo the patch "${why}".`);

@@ -84,7 +84,7 @@ export interface Offer {
   hint?: string;
 }
 
-export interface ToolProgress {
+interface ToolProgress {
   progress: number;
   total?: number;
   message?: string;

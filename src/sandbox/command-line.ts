@@ -4,7 +4,7 @@
  */
 import { quoteCommand } from "../core/exec.ts";
 
-export interface Word {
+interface Word {
   text: string;
   /** The word for the shell, if it holds a pattern that the shell must expand. */
   pattern?: string;

@@ -8,7 +8,7 @@ export const TMP = "/tmp";
 export const TYPED_RUNNER = "run-typed";
 
 /** The writable folders, by who keeps what is written there. */
-export const AREAS = {
+const AREAS = {
   conversation: [WORKSPACE, TMP],
   principal: [HOME, SKILLS, PACKS],
 } as const;

@@ -6,7 +6,7 @@ import type { Exit, Job, Request } from "./protocol.ts";
 
 export const EXIT = { timedOut: 124, notAllowed: 126, missing: 127, aborted: 130, killed: 137 } as const;
 
-export type Ending =
+type Ending =
   | Exit
   | { type: "missing"; path: string }
   | { type: "unanswered"; question: string }

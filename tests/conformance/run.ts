@@ -1,5 +1,14 @@
 /** Compares scripts in the built library with native runs. docs/compatibility.md describes the manifest. */
-import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import {
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -9,13 +18,15 @@ import { quoteCommand } from "../../src/core/exec.ts";
 import { DEFAULT_LIMITS } from "../../src/core/limits.ts";
 import { chromiumLaunch, firefoxLaunch } from "../support/browsers.ts";
 import { openLibrary } from "../support/fixtures.ts";
+import { realPackages, realPackagesFolder, serveRegistry } from "../support/npm-registry.ts";
+import { servePackages } from "../support/package-index.ts";
 import { serveSite } from "../support/site.ts";
 import { differences } from "./compare.ts";
 import { copySkill, type Invocation, readManifest } from "./manifest.ts";
 import { findPython, runNative } from "./native.ts";
 import { runSandboxed } from "./sandboxed.ts";
 
-const USAGE = `Usage: npm run conformance -- <manifest> <corpus folder> [--python <path>] [--firefox] [--lines 1,5]
+const USAGE = `Usage: npm run conformance -- <manifest> <corpus folder> [--python <path>] [--firefox] [--lines 1,5] [--wheels <folder>] [--npm docx,marked]
 The scripts also run natively, with your rights: read them first.`;
 
 type Verdict = "equal" | "different" | "nondeterministic" | "not run";
@@ -25,6 +36,8 @@ async function check(
   corpus: string,
   python: string,
   page: Page,
+  sandbox: object,
+  nodeModules: string | undefined,
 ): Promise<[Verdict, string[]]> {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "skilltab-conformance-")));
   const setting = {
@@ -32,9 +45,11 @@ async function check(
     collection: join(scratch, "collection"),
     python,
     page,
+    sandbox,
     timeoutMs: DEFAULT_LIMITS.commandMs,
   };
   try {
+    if (nodeModules) symlinkSync(nodeModules, join(scratch, "node_modules"));
     copySkill(invocation, corpus, setting.collection);
     // One native run before and one after, so that output which follows the clock shows as such.
     const native = runNative(invocation, setting);
@@ -58,7 +73,13 @@ async function check(
 async function main(): Promise<number> {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { python: { type: "string" }, firefox: { type: "boolean" }, lines: { type: "string" } },
+    options: {
+      python: { type: "string" },
+      firefox: { type: "boolean" },
+      lines: { type: "string" },
+      wheels: { type: "string" },
+      npm: { type: "string" },
+    },
   });
   const [manifest, corpus] = positionals;
   if (!manifest || !corpus) throw new Error(USAGE);
@@ -72,12 +93,27 @@ async function main(): Promise<number> {
 
   const browser = await (values.firefox ? firefox.launch(firefoxLaunch) : chromium.launch(chromiumLaunch));
   const site = await serveSite(dist);
+  const { wheels } = values;
+  const names = wheels ? readdirSync(wheels).filter((name) => name.endsWith(".whl")) : [];
+  const index = await servePackages(names.map((name) => [name, readFileSync(join(wheels ?? "", name))]));
+  const specs = values.npm?.split(",");
+  const registry = await serveRegistry(specs ? realPackages(...specs) : []);
+  const cwd = specs && realPackagesFolder(specs);
+  if (cwd) execFileSync("npm", ["install", "--ignore-scripts", "--no-audit", "--silent"], { cwd });
+  const settings = { ...index.settings, npmRegistry: registry.origin };
   const tally: Record<Verdict, number> = { equal: 0, different: 0, nondeterministic: 0, "not run": 0 };
   try {
     const page = await browser.newPage();
     await openLibrary(page, site);
     for (const invocation of invocations) {
-      const [verdict, details] = await check(invocation, corpus, python, page);
+      const [verdict, details] = await check(
+        invocation,
+        corpus,
+        python,
+        page,
+        settings,
+        cwd && join(cwd, "node_modules"),
+      );
       tally[verdict]++;
       const { line, skill_path, argv } = invocation;
       console.log(
@@ -86,7 +122,7 @@ async function main(): Promise<number> {
       for (const detail of details) console.log(detail.replace(/^/gm, "    "));
     }
   } finally {
-    await Promise.all([browser.close(), site.close()]);
+    await Promise.all([browser.close(), site.close(), index.close(), registry.close()]);
   }
   const counts = Object.entries(tally).map(([verdict, count]) => `${count} ${verdict}`);
   console.log(`\nOf ${invocations.length}: ${counts.join(", ")}.`);

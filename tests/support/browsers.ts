@@ -10,7 +10,14 @@ function findProgram(setting: string | undefined, names: string[]): string | und
 /** Without an `executablePath`, Playwright uses its own download. */
 export const chromiumLaunch: LaunchOptions = {
   executablePath: findProgram(process.env.CHROMIUM_PATH, ["chromium", "chromium-browser", "google-chrome"]),
-  args: ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
+  args: [
+    // Chromium calls home whatever the other flags say.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.*, EXCLUDE localhost, EXCLUDE *.localhost",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+  ],
 };
 
 const stockFirefox = findProgram(process.env.FIREFOX_PATH, ["firefox-esr", "firefox"]);

@@ -4,7 +4,7 @@ import type { Buffer } from "buffer/index.js";
 // biome-ignore lint/suspicious/noExplicitAny: scripts pass anything, and Node's functions are heavily overloaded.
 export type Any = any;
 export type Callback = (...args: Any[]) => Any;
-export type NodeBuffer = Buffer;
+type NodeBuffer = Buffer;
 export type BufferClass = typeof Buffer;
 
 export interface Emitter {
@@ -15,7 +15,7 @@ export interface Emitter {
   listenerCount(event: string): number;
 }
 
-export interface Stream extends Emitter {
+interface Stream extends Emitter {
   push(chunk: unknown): boolean;
   write(chunk: unknown): boolean;
   end(chunk?: unknown): void;

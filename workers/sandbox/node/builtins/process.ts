@@ -7,7 +7,7 @@ import { lazily, parseEnv } from "./util.ts";
 /** The first release that strips types and can require ES modules by default, as this runtime does. */
 export const NODE_VERSION = "22.18.0";
 export const NODE_PATH = "/usr/bin/node";
-export const SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGKILL: 9, SIGPIPE: 13, SIGTERM: 15 };
+const SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGKILL: 9, SIGPIPE: 13, SIGTERM: 15 };
 const USER_ID = 1000;
 
 function createStdio(runtime: Runtime, name: string): Any {

@@ -170,9 +170,14 @@ export class Installer {
       );
     }
     const reason = [...new Set(errors.map(messageOf))].join(" ");
+    const atHand = [
+      ...declared.map(nameOf),
+      ...[...own.pip.pins, ...shared.pip.pins].map(({ name }) => name),
+    ];
+    const hasAllInstalled = atHand.every((name) => environment.pins.some((pin) => pin.name === name));
     return this.#mount(
       environment.pins.filter((pin) => !isMounted(pin)),
-      reason,
+      { reason, hasAllInstalled },
     );
   }
 

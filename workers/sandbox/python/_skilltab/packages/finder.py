@@ -21,6 +21,8 @@ class PackageFinder:
         self.typed_source = ""
         self._script = script
         self._skill_dir = skill_dir
+        # True while a question about what is installed would bring nothing new.
+        self._has_all_installed = False
         self._site: Site | None = None
         self._declared: Declared | None = None
 
@@ -88,12 +90,14 @@ class PackageFinder:
             except (OSError, ValueError) as error:
                 print(f"WARNING: The script's requirements could not be read: {error}", file=sys.stderr)
         site = self._site = self._site or Site()
-        if need == "installed" and site.versions and not host.can_wait():
+        if need == "installed" and (self._has_all_installed or (site.versions and not host.can_wait())):
             return ""
         requirements, together = self._declared
         question = {"action": "find", "need": need, "declared": requirements, "together": together, **wanted}
         try:
-            return site.ask({**question, "mounted": site.versions})
+            answer = site.ask({**question, "mounted": site.versions})
+            self._has_all_installed = answer["hasAllInstalled"] and bool(site.versions)
+            return answer["reason"]
         except PackageError as error:
             return str(error)
         finally:

@@ -119,7 +119,9 @@ test("a full quota is reported, and loses nothing that was saved", async ({
   });
   const { write, read, python, paths } = await startAgent(page, { storage: "s" });
   await write("kept.txt", "kept");
-  const result = await python("import os\nos.remove('kept.txt')\nopen('big', 'wb').write(os.urandom(2**22) * 16)");
+  const result = await python(
+    "import os\nos.remove('kept.txt')\nopen('big', 'wb').write(os.urandom(2**22) * 16)",
+  );
   expect(result).toMatchObject({ exitCode: 137, stderr: expect.stringContaining("storage is full") });
   await write("next.txt", "next");
   expect([await paths(), await read("kept.txt")]).toEqual([["kept.txt", "next.txt"], "kept"]);

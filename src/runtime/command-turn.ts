@@ -29,7 +29,13 @@ export async function answerWithCommand(
   await turn.saved();
   const result = await runToolCall(call, {
     tools: [tool],
-    context: { signal: turn.signal, budget: budgetOf(ANY_WINDOW, bench.limits.toolOutputChars), loaded: [], sees: () => false, request: "" },
+    context: {
+      signal: turn.signal,
+      budget: budgetOf(ANY_WINDOW, bench.limits.toolOutputChars),
+      loaded: [],
+      sees: () => false,
+      request: "",
+    },
     keep: (text, signal) => keepOutput(bench, text, signal),
   });
   turn.emit(result);

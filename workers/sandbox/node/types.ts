@@ -4,7 +4,6 @@ import type { Buffer } from "buffer/index.js";
 // biome-ignore lint/suspicious/noExplicitAny: scripts pass anything, and Node's functions are heavily overloaded.
 export type Any = any;
 export type Callback = (...args: Any[]) => Any;
-type NodeBuffer = Buffer;
 export type BufferClass = typeof Buffer;
 
 export interface Emitter {

@@ -24,7 +24,7 @@ const runTally = (file: string) => ({
 });
 
 for (const format of FORMATS) {
-  test(`drop a skill, attach, ask, download and reload, over ${format}`, async ({ app, page }) => {
+  test(`drop a skill, attach, ask, download and reload, over ${format} @cold`, async ({ app, page }) => {
     await app.start(
       [
         { toolCalls: [{ name: "load_skill", input: { skill_name: "tally" } }] },

@@ -137,7 +137,7 @@ test("the frame's page does nothing when it is embedded without the sandbox attr
   expect(answers).toEqual(["hello", "silent"]);
 });
 
-test("no command sees another's interpreter or worker @firefox", async ({ library: page }) => {
+test("no command sees another's interpreter or worker @firefox @cold", async ({ library: page }) => {
   const { python } = await startAgent(page);
   const look = `
 import builtins, js, json, os, random

@@ -20,7 +20,7 @@ const skilltab: Client = {
   contextTokens: 4096,
   grammar: true,
   run(turn, model, services, bench) {
-    const slot = { use: (job: (model: Model) => unknown) => job(model) } as Services["model"];
+    const slot = { use: (job: (model: Model) => unknown) => job(model) } as unknown as Services["model"];
     return answer(turn, { ...services, model: slot }, bench, "task");
   },
 };

@@ -160,7 +160,7 @@ async function runAll(server: string, corpus: string, page: Page): Promise<void>
       await Turn.run(log, { deliver() {}, signal: new AbortController().signal }, async (turn) => {
         const files = await attach(workspace, attachmentsOf(task, folders));
         turn.emit({ type: "user", text: task.request, files, time: start });
-        const services = { limits, store, library, skills, ...NO_OUTSIDE_TOOLS } as Services;
+        const services = { limits, store, library, skills, ...NO_OUTSIDE_TOOLS } as unknown as Services;
         return run(turn, model, services, benchOf(page, workspace, turn, runs));
       });
       const events = await log.read();

@@ -18,7 +18,7 @@ export interface ConversationFile {
 
 const paths = z.optional(z.array(z.string()));
 const call = { id: z.string(), name: z.string() };
-/** What the chat and the model's history are built from. Other events may be lost without harm, and are left out. */
+/** What the chat and the model's history are built from. The trace's events are not imported. */
 const EVENTS: Record<string, z.ZodMiniType> = {
   user: z.looseObject({
     text: z.string(),
@@ -28,6 +28,7 @@ const EVENTS: Record<string, z.ZodMiniType> = {
   }),
   skill: z.looseObject({ name: z.string(), instructions: z.string() }),
   text: z.looseObject({ text: z.string() }),
+  hint: z.looseObject({ text: z.string() }),
   reasoning: z.looseObject({ text: z.string() }),
   "tool-call": z.looseObject(call),
   "tool-result": z.looseObject({

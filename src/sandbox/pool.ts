@@ -34,6 +34,8 @@ export class WorkerPool {
   readonly #loadProgram: LoadProgram;
   readonly #listeners = new Map<number, (message: WorkerMessage) => void>();
   readonly #spares: SandboxWorker[] = [];
+  /** What commands have used so far, and so are likely to use again. */
+  readonly #usedPrograms = new Set<ProgramName>();
   #nextId = 0;
   /** Settles when the snapshot is in the frame, or cannot be made. */
   #snapshot: Promise<void> | undefined;
@@ -100,6 +102,7 @@ export class WorkerPool {
     await new Promise((resolve) => setTimeout(resolve));
     await this.#makeSnapshot();
     while (!this.dead && this.#spares.length < SPARES) this.#spares.push(this.#spawn("command"));
+    for (const spare of this.#spares) spare.send({ type: "expect", programs: [...this.#usedPrograms] });
   }
 
   /** Without a snapshot, workers still boot, only slower. */
@@ -137,6 +140,8 @@ export class WorkerPool {
     const listener = (message: WorkerMessage) => {
       if (message.type === "killed") worker.failure = message.reason;
       if (message.type === "killed" || message.type === "ready") markBooted();
+      if (message.type === "request" && message.request.kind === "program")
+        this.#usedPrograms.add(message.request.name);
       if (worker.onMessage) worker.onMessage(message);
       else if (message.type === "request" && message.request.kind === "program") {
         // An idle spare asks for programs ahead of time; if that fails, a command that needs one asks again.

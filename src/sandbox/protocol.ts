@@ -82,6 +82,8 @@ export interface Job {
 
 export type ToWorker =
   | { type: "job"; job: Job }
+  /** To a spare: programs worth loading while it waits. */
+  | { type: "expect"; programs: ProgramName[] }
   | { type: "reply"; id: number; value?: unknown; error?: { code: string; message: string } };
 
 const bytes = z.custom<Uint8Array<ArrayBuffer>>(

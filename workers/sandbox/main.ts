@@ -1,38 +1,37 @@
 /** A sandbox worker: it boots Python, runs one job, reports, and is killed. */
 import { messageOf } from "../../src/core/errors.ts";
-import type { Boot, Job } from "../../src/sandbox/protocol.ts";
+import type { Boot, ProgramName } from "../../src/sandbox/protocol.ts";
 import { Kernel } from "./kernel.ts";
 import { Page } from "./page.ts";
 import { Programs } from "./programs.ts";
 import { makeSnapshot } from "./python/boot.ts";
 
 /** How long a spare waits for a job before it spends the time on getting readier. */
-const IDLE_MS = 150;
-/** Later still, since fewer commands need Node, and one that arrives meanwhile waits for it. */
-const NODE_IDLE_MS = 450;
+const IDLE_MS = 300;
 
-async function serve(boot: Boot, page: Page): Promise<void> {
+async function serve(boot: Boot, page: Page, programs: Programs): Promise<void> {
   if (boot.role === "snapshot") {
     const snapshot = await makeSnapshot(boot);
     return page.send({ type: "snapshot", snapshot }, [snapshot]);
   }
-  const programs = new Programs(boot, page);
   await programs.preparePython();
   page.send({ type: "ready" });
-  const idle = setTimeout(() => Promise.allSettled([programs.shell()]), IDLE_MS);
-  let job: Job | undefined;
-  const warmNode = () => programs.node().then(({ warmUp }) => job ?? warmUp());
-  const longIdle = setTimeout(() => Promise.allSettled([warmNode()]), NODE_IDLE_MS);
-  job = await page.job;
-  clearTimeout(idle);
-  clearTimeout(longIdle);
-  await new Kernel(job, page, programs).runJob();
+  await new Kernel(await page.job, page, programs).runJob();
 }
 
-self.onmessage = ({ data, ports: [port] }: MessageEvent<Boot>) => {
+self.onmessage = ({ data: boot, ports: [port] }: MessageEvent<Boot>) => {
   self.onmessage = null;
-  const page = new Page(port as MessagePort);
-  serve(data, page).catch((error) =>
+  let isSpare = true;
+  const prepare = (name: ProgramName) =>
+    name === "shell" ? programs.shell() : programs.node().then(({ warmUp }) => isSpare && warmUp());
+  const unprepared = new Set<ProgramName>(["shell", "node"]);
+  const page = new Page(port as MessagePort, (expected) => {
+    const names = expected.filter((name) => unprepared.delete(name));
+    setTimeout(() => isSpare && Promise.allSettled(names.map(prepare)), IDLE_MS);
+  });
+  const programs: Programs = new Programs(boot, page);
+  void page.job.then(() => (isSpare = false));
+  serve(boot, page, programs).catch((error) =>
     page.send({ type: "killed", reason: `The sandbox crashed: ${messageOf(error)}` }),
   );
 };

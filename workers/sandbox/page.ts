@@ -1,4 +1,11 @@
-import type { Job, Replies, Request, ToWorker, WorkerMessage } from "../../src/sandbox/protocol.ts";
+import type {
+  Job,
+  ProgramName,
+  Replies,
+  Request,
+  ToWorker,
+  WorkerMessage,
+} from "../../src/sandbox/protocol.ts";
 
 /** The worker's line to the page. */
 export class Page {
@@ -7,11 +14,12 @@ export class Page {
   #nextId = 0;
   readonly job: Promise<Job>;
 
-  constructor(port: MessagePort) {
+  constructor(port: MessagePort, onExpect: (programs: ProgramName[]) => void) {
     this.#port = port;
     this.job = new Promise((resolve) => {
       port.onmessage = ({ data }: MessageEvent<ToWorker>) => {
         if (data.type === "job") return resolve(data.job);
+        if (data.type === "expect") return onExpect(data.programs);
         const waiting = this.#waiting.get(data.id);
         this.#waiting.delete(data.id);
         if (data.error)

@@ -56,6 +56,8 @@ const BASE_ENV = {
 /** For packages, in a browser where Python cannot wait for them. */
 const MOST_RESTARTS = 50;
 
+const REBUILD_DELAY_MS = 100;
+
 function principalOf({ skill: { id, digest, name } }: MountedSkill): Principal {
   return { kind: "skill", id, digest, name };
 }
@@ -230,6 +232,9 @@ export class Sandbox {
         return failure(ending.code, `${ending.reason} No file was changed.`, stdout, stderr);
       if (ending.type === "exit") {
         const result = await this.#keep(ending, workspace, own, { stdout, stderr });
+        // Ahead of the next command, which then does not wait for it.
+        if (ending.changes.size > 0)
+          setTimeout(() => [workspace.tree, own].map((tree) => this.#volumeOf(tree)), REBUILD_DELAY_MS);
         return principal.kind === "skill" ? { ...result, principal: principal.name } : result;
       }
       // A killed command changed nothing, so it can start over once what it lacked is here.

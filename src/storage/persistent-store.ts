@@ -4,6 +4,14 @@ import { type Batch, FORMAT_VERSION, type Store, type StoredRecord } from "./sto
 import { touchedBy, Watchers } from "./watchers.ts";
 
 const SWEEP_DELAY_MS = 5000;
+/** A stored Blob is a file of its own, which takes several times as long to write as bytes in the database. */
+const INLINE_BYTES = 60 * 1024;
+
+async function toStored([id, blob]: [string, Blob]): Promise<[string, Blob | ArrayBuffer]> {
+  return [id, blob.size <= INLINE_BYTES ? await blob.arrayBuffer() : blob];
+}
+
+const toBlob = (stored: Blob | ArrayBuffer): Blob => (stored instanceof Blob ? stored : new Blob([stored]));
 
 function startingWith(prefix: string): IDBKeyRange {
   // Arrays sort after all strings; the empty prefix has no next string.
@@ -80,17 +88,19 @@ export class PersistentStore implements Store {
 
   async blobs(ids: Iterable<string>): Promise<Map<string, Blob>> {
     const wanted = [...new Set(ids)];
-    const found = await getMany<Blob | undefined>(wanted, this.#use("blobs")).catch(explain);
-    return new Map(wanted.flatMap((id, index) => (found[index] ? [[id, found[index]]] : [])));
+    const found = await getMany<Blob | ArrayBuffer | undefined>(wanted, this.#use("blobs")).catch(explain);
+    return new Map(wanted.flatMap((id, index) => (found[index] ? [[id, toBlob(found[index])]] : [])));
   }
 
   async write(batch: Batch): Promise<void> {
     const { put = [], blobs = new Map(), remove = [], removePrefix = [] } = batch;
+    const stored = blobs.size > 0 ? await Promise.all(Array.from(blobs, toStored)).catch(explain) : [];
     await this.#change((records, blobTable) => {
       for (const key of remove) records.delete(key);
       for (const prefix of removePrefix) records.delete(startingWith(prefix));
       for (const record of put) records.put(record satisfies StoredRecord);
-      for (const [id, blob] of blobs) blobTable.put(blob, id);
+      for (const [id, blob] of stored) blobTable.put(blob, id);
+      records.transaction.commit();
     }).catch(explain);
     const touched = touchedBy(batch);
     this.#otherTabs?.postMessage(touched);

@@ -5,6 +5,7 @@ import { Kernel } from "./kernel.ts";
 import { Page } from "./page.ts";
 import { Programs } from "./programs.ts";
 import { makeSnapshot } from "./python/boot.ts";
+import { rehearse } from "./rehearsal.ts";
 
 /** How long a spare waits for a job before it spends the time on getting readier. */
 const IDLE_MS = 300;
@@ -22,12 +23,18 @@ async function serve(boot: Boot, page: Page, programs: Programs): Promise<void> 
 self.onmessage = ({ data: boot, ports: [port] }: MessageEvent<Boot>) => {
   self.onmessage = null;
   let isSpare = true;
-  const prepare = (name: ProgramName) =>
-    name === "shell" ? programs.shell() : programs.node().then(({ warmUp }) => isSpare && warmUp());
-  const unprepared = new Set<ProgramName>(["shell", "node"]);
+  const preparations = new Map<ProgramName | "python", () => Promise<unknown>>([
+    ["python", () => rehearse(boot)],
+    ["shell", () => programs.shell()],
+    ["node", () => programs.node().then(({ warmUp }) => isSpare && warmUp())],
+  ]);
+  const prepare = (name: ProgramName | "python") => {
+    const preparation = isSpare ? preparations.get(name) : undefined;
+    preparations.delete(name);
+    return preparation?.();
+  };
   const page = new Page(port as MessagePort, (expected) => {
-    const names = expected.filter((name) => unprepared.delete(name));
-    setTimeout(() => isSpare && Promise.allSettled(names.map(prepare)), IDLE_MS);
+    setTimeout(() => Promise.allSettled(["python" as const, ...expected].map(prepare)), IDLE_MS);
   });
   const programs: Programs = new Programs(boot, page);
   void page.job.then(() => (isSpare = false));

@@ -27,6 +27,11 @@ export default defineConfig({
     rolldownOptions: { output: { codeSplitting: false } },
     plugins: () => [grayMatterWithoutEngines],
   },
+  // A dependency that the dev server finds late reloads the page, in the middle of a turn.
+  optimizeDeps: {
+    entries: ["index.html", "workers/{import,lint,ranking}.ts", "workers/models/webllm.ts"],
+    rolldownOptions: { transform: { jsx: { importSource: "preact" } } },
+  },
   server: { host: "127.0.0.1" },
   preview: { host: "127.0.0.1" },
   build: {

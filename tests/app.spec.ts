@@ -245,7 +245,11 @@ test("asks before it runs a skill from a URL, and a refusal shows as a failure",
   await expect(app.messages).toContainText("total=7");
 });
 
-test("a full quota is named, and the message and its folder are kept", async ({ app, page, context }) => {
+test("a full quota is named, and the message and its folder are kept @cold", async ({
+  app,
+  page,
+  context,
+}) => {
   const session = await context.newCDPSession(page);
   await session.send("Storage.overrideQuotaForOrigin", {
     origin: new URL(app.url).origin,

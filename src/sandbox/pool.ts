@@ -60,17 +60,17 @@ export class WorkerPool {
     const [frame, worker, wasm, stdlib, snapshot] = await Promise.all([
       opening,
       fetchAsset("worker", (response) => response.blob()),
-      fetchAsset("wasm", (response) => response.arrayBuffer()),
-      fetchAsset("stdlib", (response) => response.arrayBuffer()),
+      fetchAsset("wasm", (response) => response.blob()),
+      fetchAsset("stdlib", (response) => response.blob()),
       loadSnapshot(),
     ]).catch((error) => {
       void Promise.allSettled([opening.then((opened) => opened.remove())]);
       throw error;
     });
     const pool = new WorkerPool(frame, loadProgram);
-    pool.#tell({ type: "runtime", worker, wasm, stdlib }, [wasm, stdlib]);
+    pool.#tell({ type: "runtime", worker, wasm, stdlib });
     if (snapshot) {
-      pool.#tell({ type: "snapshot", snapshot }, [snapshot]);
+      pool.#tell({ type: "snapshot", snapshot });
       pool.#snapshot = Promise.resolve();
     }
     // The first worker has the machine to itself: the first result waits for it.
@@ -111,8 +111,9 @@ export class WorkerPool {
       const maker = this.#spawn("snapshot");
       maker.onMessage = (message) => {
         if (message.type === "snapshot") {
-          void saveSnapshot(message.snapshot);
-          this.#tell({ type: "snapshot", snapshot: message.snapshot }, [message.snapshot]);
+          const snapshot = new Blob([message.snapshot]);
+          void saveSnapshot(snapshot);
+          this.#tell({ type: "snapshot", snapshot });
         } else if (!this.dead) console.warn("Skilltab could not make its Python snapshot.", maker.failure);
         maker.kill();
         resolve();

@@ -7,9 +7,10 @@ import type { Limits } from "../core/limits.ts";
 import type { CallableSpec } from "../core/tool.ts";
 import type { Volume } from "./volume.ts";
 
+/** Large files go as Blobs: an ArrayBuffer is copied several times on its way to the frame's process. */
 export type ToFrame =
-  | { type: "runtime"; worker: Blob; wasm: ArrayBuffer; stdlib: ArrayBuffer }
-  | { type: "snapshot"; snapshot: ArrayBuffer }
+  | { type: "runtime"; worker: Blob; wasm: Blob; stdlib: Blob }
+  | { type: "snapshot"; snapshot: Blob }
   /** Comes with the port that links the new worker to the page. */
   | { type: "spawn"; id: number; role: Boot["role"] }
   | { type: "kill"; id: number }

@@ -26,15 +26,15 @@ const SNAPSHOT_CACHE = "skilltab-python-snapshot";
 const snapshotKey = (): string => `https://snapshot.invalid/${runtimeVersion}/${"Suspending" in WebAssembly}`;
 
 /** The snapshot only saves time, so blocked or full storage is no error here. */
-export async function loadSnapshot(): Promise<ArrayBuffer | undefined> {
+export async function loadSnapshot(): Promise<Blob | undefined> {
   try {
-    return await (await caches.match(snapshotKey(), { cacheName: SNAPSHOT_CACHE }))?.arrayBuffer();
+    return await (await caches.match(snapshotKey(), { cacheName: SNAPSHOT_CACHE }))?.blob();
   } catch {
     return undefined;
   }
 }
 
-export async function saveSnapshot(snapshot: ArrayBuffer): Promise<void> {
+export async function saveSnapshot(snapshot: Blob): Promise<void> {
   try {
     const response = new Response(snapshot);
     await caches.delete(SNAPSHOT_CACHE);

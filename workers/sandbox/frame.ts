@@ -4,8 +4,8 @@ import type { Boot, FromFrame, ToFrame } from "../../src/sandbox/protocol.ts";
 function serve(page: MessagePort): void {
   const tell = (message: FromFrame) => page.postMessage(message);
   const workers = new Map<number, Worker>();
-  let runtime: { worker: Blob; module: Promise<WebAssembly.Module>; stdlib: ArrayBuffer };
-  let snapshot: ArrayBuffer | undefined;
+  let runtime: { worker: Blob; module: Promise<WebAssembly.Module>; stdlib: Promise<ArrayBuffer> };
+  let snapshot: Promise<ArrayBuffer | undefined> | undefined;
 
   async function spawn(id: number, role: Boot["role"], port: MessagePort): Promise<void> {
     // A URL each, since skill code could revoke one that is shared.
@@ -17,8 +17,8 @@ function serve(page: MessagePort): void {
       tell({ type: "failed", id, message: event.message ?? "its worker did not start." });
     const boot: Boot = {
       role,
-      stdlib: runtime.stdlib.slice(0),
-      snapshot: snapshot?.slice(0),
+      stdlib: (await runtime.stdlib).slice(0),
+      snapshot: (await snapshot)?.slice(0),
       module: await runtime.module,
     };
     worker.postMessage(boot, [port, boot.stdlib, ...(boot.snapshot ? [boot.snapshot] : [])]);
@@ -29,12 +29,15 @@ function serve(page: MessagePort): void {
       case "runtime":
         runtime = {
           worker: new Blob([data.worker], { type: "text/javascript" }),
-          module: WebAssembly.compile(data.wasm),
-          stdlib: data.stdlib,
+          module: WebAssembly.compileStreaming(
+            new Response(data.wasm, { headers: { "content-type": "application/wasm" } }),
+          ),
+          stdlib: data.stdlib.arrayBuffer(),
         };
         return;
       case "snapshot":
-        snapshot = data.snapshot;
+        // One that was evicted meanwhile only costs time.
+        snapshot = data.snapshot.arrayBuffer().catch(() => undefined);
         return;
       case "spawn":
         return spawn(data.id, data.role, port as MessagePort).catch((error) =>

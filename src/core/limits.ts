@@ -72,3 +72,6 @@ export function formatBytes(bytes: number): string {
   const [unit, size] = bytes < MB ? ["kB", 1024] : bytes < 1024 * MB ? ["MB", MB] : ["GB", 1024 * MB];
   return `${Number((bytes / size).toFixed(1))} ${unit}`;
 }
+
+/** A longer delay, such as Infinity, would fire at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;

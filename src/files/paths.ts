@@ -43,3 +43,6 @@ export function workspacePath(path: string): string {
 export function numbered(path: string, number: number): string {
   return number === 1 ? path : path.replace(/(?<!\/)(\.tar)?(\.[^./]+)?$/, `-${number}$&`);
 }
+
+/** As on Linux. */
+export const MAX_LINK_HOPS = 40;

@@ -3,10 +3,8 @@ import type { FileData, FileInfo } from "../core/files.ts";
 import type { Limits } from "../core/limits.ts";
 import type { Store } from "../storage/store.ts";
 import { type Change, FileTree, type Staged } from "./file-tree.ts";
-import { isWithin, parentOf, resolvePath, WORKSPACE, workspacePath } from "./paths.ts";
+import { isWithin, MAX_LINK_HOPS, parentOf, resolvePath, WORKSPACE, workspacePath } from "./paths.ts";
 import { stageUndo, undoRecord } from "./undo.ts";
-
-const MAX_LINK_HOPS = 40;
 
 /** Every record of a conversation has a key with this start, so one removal deletes it whole. */
 export function conversationPrefix(id: string): string {

@@ -1,7 +1,9 @@
 /** Answers what one command asks of the page, under its principal's rights. */
+
 import { messageOf, SkilltabError } from "../core/errors.ts";
 import type { ApprovalRequest, ExecOptions, Principal } from "../core/exec.ts";
 import type { Limits } from "../core/limits.ts";
+import { LONGEST_TIMER_MS } from "../core/limits.ts";
 import { Queue } from "../core/queue.ts";
 import type { CallableTools } from "../core/tool.ts";
 import { toBytes } from "../files/contents.ts";
@@ -19,7 +21,7 @@ import type {
   ToolReply,
   ToolRequest,
 } from "./protocol.ts";
-import { LONGEST_TIMER_MS, type RunControl } from "./run.ts";
+import type { RunControl } from "./run.ts";
 
 export interface Services extends Pick<ExecOptions, "onProgress"> {
   store: Store;

@@ -1,6 +1,7 @@
 /** One job in one worker, from its first message to its last. */
+
 import { messageOf, SkilltabError } from "../core/errors.ts";
-import { formatBytes } from "../core/limits.ts";
+import { formatBytes, LONGEST_TIMER_MS } from "../core/limits.ts";
 import type { SandboxWorker } from "./pool.ts";
 import type { Exit, Job, Request } from "./protocol.ts";
 
@@ -32,7 +33,6 @@ export interface RunOptions {
 }
 
 const ABORTED: Ending = { type: "killed", code: EXIT.aborted, reason: "The command was stopped." };
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Never rejects, and always kills the worker. */
 export function runJob(

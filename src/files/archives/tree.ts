@@ -1,7 +1,6 @@
+import { MAX_LINK_HOPS } from "../paths.ts";
 import { type Items, isAbsolute, portablePath } from "./listing.ts";
 import { Refusal } from "./refusal.ts";
-
-const MAX_LINK_HOPS = 40;
 
 /** The folder of a relative path; the root is the empty string. */
 export function folderOf(path: string): string {

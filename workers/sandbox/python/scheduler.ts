@@ -1,11 +1,12 @@
 /** Parks and wakes one Python's threads, each a JSPI stack. `_skilltab/tasks.py` is the other side. */
+
 import type { PyodideAPI } from "pyodide";
+import { LONGEST_TIMER_MS } from "../../../src/core/limits.ts";
 
 /** How long Python computes before timers, other threads and other programs get a turn. */
 const SLICE_MS = 50;
 /** Python asks for signals every few dozen instructions, too often to read the clock each time. */
 const ASKS_PER_LOOK = 64;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export class Scheduler {
   readonly #parked = new Map<number, { resume(): void; forIo: boolean }>();

@@ -1,6 +1,7 @@
+import { LONGEST_TIMER_MS } from "../../../src/core/limits.ts";
+
 /** How long a shell that can be stopped may run without letting a timer fire. */
 const SLICE_MS = 20;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A shell's work, which a time-out or `kill` may stop from outside. */
 export class Task {

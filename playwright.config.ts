@@ -8,6 +8,8 @@ export default defineConfig({
   timeout: 90_000,
   expect: { timeout: 20_000 },
   workers: 2,
+  // Tests tagged @long take too long for every commit: `npm run test:long` runs them.
+  grepInvert: process.env.SKILLTAB_LONG ? undefined : /@long/,
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   projects: [

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { test } from "vitest";
 import { expectValidPrompt } from "../../tests/support/scripted-agent.ts";
+import { seeded } from "../../tests/support/seeded.ts";
 import type { AgentEvent } from "../core/events.ts";
 import { MemoryStore } from "../storage/memory-store.ts";
 import { EventLog } from "./event-log.ts";
@@ -55,5 +56,5 @@ test("a log cut anywhere and fitted to any window is a valid prompt", () =>
         );
       },
     ),
-    { seed: 1, numRuns: 300 },
+    seeded(300),
   ));

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { skillOf } from "../../tests/support/scripted-agent.ts";
+import { seeded } from "../../tests/support/seeded.ts";
 import { MemoryStore } from "../storage/memory-store.ts";
 import { listSkills } from "./catalogue.ts";
 import { LastingIndex } from "./lasting-index.ts";
@@ -50,7 +51,7 @@ test("cut text fits its room, and no character is halved", () => {
       expect(fits(cut, room)).toBe(true);
       expect(cut).not.toMatch(/\p{Surrogate}/u);
     }),
-    { seed: 1 },
+    seeded(),
   );
 });
 

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { seeded } from "../../tests/support/seeded.ts";
 import { quoteCommand } from "../core/exec.ts";
 import { parseSimpleCommand, rebuild } from "./command-line.ts";
 
@@ -43,7 +44,7 @@ test("quoted words come back as they were", () => {
     fc.property(fc.array(fc.string({ unit: "binary" })), (args) => {
       expect(words(quoteCommand(["a", ...args]))).toEqual(["a", ...args]);
     }),
-    { seed: 1, numRuns: 500 },
+    seeded(500),
   );
 });
 

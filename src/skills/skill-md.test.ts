@@ -1,13 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
+import { seeded } from "../../tests/support/seeded.ts";
 import { DEFAULT_LIMITS } from "../core/limits.ts";
 import { Refusal } from "../files/archives/refusal.ts";
 import { safeName } from "./names.ts";
 import { normalText } from "./pack.ts";
 import { parseSkillMd } from "./skill-md.ts";
 
-const SEEDED = { seed: 20_270_102, numRuns: 500 };
+const SEEDED = seeded(500);
 const CLEAN = "---\nname: a\ndescription: Does it.\nmetadata:\n  by: me\n---\n# Title\n\n---\nBody\n";
 
 function parse(text: string | Uint8Array) {

@@ -9,6 +9,7 @@ import {
   withRawName,
   zipOf,
 } from "../../tests/support/archives.ts";
+import { seeded } from "../../tests/support/seeded.ts";
 import { DEFAULT_LIMITS, type Limits } from "../core/limits.ts";
 import { archiveFormat } from "../files/archives/format.ts";
 import { realPath } from "../files/archives/tree.ts";
@@ -17,7 +18,7 @@ import { isPlainPath } from "../files/paths.ts";
 import type { PackReading } from "./pack.ts";
 import { unpack } from "./unpack.ts";
 
-const SEEDED = { seed: 20_270_102, numRuns: 100 };
+const SEEDED = seeded();
 const SKILL = { "a/SKILL.md": skillMd("a") };
 
 async function open(bytes: Uint8Array<ArrayBuffer>, limits: Partial<Limits> = {}): Promise<PackReading> {

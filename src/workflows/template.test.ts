@@ -1,12 +1,13 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { seeded } from "../../tests/support/seeded.ts";
 import { planCommand } from "../sandbox/plan.ts";
 import { compileCommand } from "./command.ts";
 import { holds, parseCondition } from "./condition.ts";
 import { escapeBraces, fill, follow, type Resolve } from "./template.ts";
 
-const SEEDED = { seed: 8, numRuns: 300 };
+const SEEDED = seeded(300);
 const TRICKY = [
   "'",
   '"',

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { seeded } from "../../../tests/support/seeded.ts";
 import { DEFAULT_LIMITS } from "../../core/limits.ts";
 import type { LintOptions, Template } from "../studio-types.ts";
 import { skillFrom, TEMPLATES } from "../templates.ts";
@@ -157,5 +158,5 @@ test("any half-typed file gives findings with a line and a fix, never an excepti
     for (const { line, fix } of await lint(typed, { strict, advice: true }))
       expect(line >= 1 && fix !== "").toBe(true);
   });
-  await fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, seeded(300));
 });

@@ -6,6 +6,7 @@ import type * as XGrammar from "@mlc-ai/web-xgrammar";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { BASH } from "../../../tests/support/model-parts.ts";
+import { seeded } from "../../../tests/support/seeded.ts";
 import type { ToolChoice } from "../../core/model.ts";
 import { toolGrammar as gbnf } from "../gguf/grammar.ts";
 import { toolGrammar as structuralTag } from "../webllm/grammar.ts";
@@ -79,7 +80,7 @@ test("allows exactly the sets of properties that hold the required ones", async 
         required.every((name) => name in input),
       );
     }),
-    { seed: 1, numRuns: 60 },
+    seeded(60),
   );
 });
 
@@ -134,6 +135,6 @@ test("compiles any schema at all", async () => {
   }));
   await fc.assert(
     fc.asyncProperty(schema, (value) => accepts(value as object, "Hello")),
-    { seed: 1, numRuns: 150 },
+    seeded(150),
   );
 });

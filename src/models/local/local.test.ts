@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { BASH, textOf, user } from "../../../tests/support/model-parts.ts";
+import { seeded } from "../../../tests/support/seeded.ts";
 import { formatChat, formatReply } from "./chat-format.ts";
 import { ReplyParser } from "./reply-parser.ts";
 
@@ -46,7 +47,7 @@ test("parses what it formats, wherever the stream is cut", () => {
         });
       },
     ),
-    { seed: 1 },
+    seeded(),
   );
 });
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import type { Token } from "markdown-it";
 import { expect, test } from "vitest";
+import { seeded } from "../../../tests/support/seeded.ts";
 import { linkTarget } from "./links.ts";
 import { BlockParser } from "./parse.ts";
 
@@ -33,7 +34,7 @@ test("a text parsed as it grows gives the blocks of a fresh parse", () => {
         expect(shape(parser.parse(start, true))).toEqual(shape(new BlockParser().parse(start, false)));
       }
     }),
-    { seed: 1, numRuns: 300 },
+    seeded(300),
   );
 });
 

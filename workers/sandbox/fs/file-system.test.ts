@@ -9,6 +9,7 @@ import { Workspace } from "../../../src/files/workspace.ts";
 import { sortChanges } from "../../../src/sandbox/changes.ts";
 import { buildVolume } from "../../../src/sandbox/volume.ts";
 import { MemoryStore } from "../../../src/storage/memory-store.ts";
+import { seeded } from "../../../tests/support/seeded.ts";
 import { FileSystem } from "./file-system.ts";
 import { openLayers } from "./layers.ts";
 
@@ -110,7 +111,7 @@ test("commands in a row leave the stored workspace as a real disk would be", asy
     native.rmSync(root, { recursive: true });
     expect(new Map(ours)).toEqual(new Map(theirs));
   });
-  await fc.assert(property, { seed: 1, numRuns: 150 });
+  await fc.assert(property, seeded(150));
 });
 
 test("opening one of 5,000 files takes two reads, and listing finds them all", async () => {

@@ -1,4 +1,5 @@
 import { SkilltabError } from "./errors.ts";
+import { fetchOrGiveUp } from "./stall.ts";
 
 /** A browser reports a violation just after the request fails. */
 const REPORT_MS = 100;
@@ -27,7 +28,7 @@ export async function fetchNamingCsp(url: string): Promise<Response> {
   let blocked: SkilltabError | undefined;
   onBlocked("connect-src", url, (error) => (blocked = error), over.signal);
   try {
-    return await fetch(url);
+    return await fetchOrGiveUp(url);
   } catch (error) {
     await new Promise((resolve) => setTimeout(resolve, REPORT_MS));
     throw blocked ?? error;

@@ -1,3 +1,4 @@
+import { watched } from "../core/stall.ts";
 import { type Frame, type FrameMode, openFrame } from "./frame.ts";
 import {
   type Boot,
@@ -14,6 +15,8 @@ import { fetchAsset, loadSnapshot, saveSnapshot } from "./runtime-files.ts";
 const SPARES = 2;
 const PING_MS = 1000;
 const MISSED_PINGS = 8;
+/** For the snapshot and a boot together, on a slow phone. */
+const START_MS = 60_000;
 
 type LoadProgram = (name: ProgramName) => Promise<Blob>;
 
@@ -21,6 +24,8 @@ type LoadProgram = (name: ProgramName) => Promise<Blob>;
 export interface SandboxWorker {
   /** Resolves once Python has booted, or the worker has died. */
   booted: Promise<void>;
+  /** Resolves once the booted worker has answered, or has died. */
+  ping(): Promise<void>;
   /** Why the worker died, if it did. */
   failure?: string;
   onMessage?: (message: WorkerMessage) => void;
@@ -81,12 +86,18 @@ export class WorkerPool {
   }
 
   /** The worker has a `failure` if it, or the whole frame, died before it was ready. */
-  async take(): Promise<SandboxWorker> {
+  take(): Promise<SandboxWorker> {
+    return watched(this.#takeAnswering(), START_MS, () => this.close("The sandbox's worker did not start."));
+  }
+
+  async #takeAnswering(): Promise<SandboxWorker> {
     this.#watch();
     if (this.#spares.length === 0) await this.#makeSnapshot();
     const worker = this.#spares.shift() ?? this.#spawn("command");
     this.#watch();
     await worker.booted;
+    // The system may have ended the frame's process while the spare waited.
+    await worker.ping();
     return worker;
   }
 
@@ -126,10 +137,17 @@ export class WorkerPool {
     const id = this.#nextId++;
     const { port1: port, port2 } = new MessageChannel();
     let markBooted = () => {};
+    let markAnswered = () => {};
     const worker: SandboxWorker = {
       booted: new Promise((resolve) => {
         markBooted = resolve;
       }),
+      ping: () =>
+        new Promise((resolve) => {
+          markAnswered = resolve;
+          if (worker.failure) resolve();
+          else worker.send({ type: "ping" });
+        }),
       send: (message, transfer = []) => port.postMessage(message, transfer),
       kill: () => {
         if (!this.#listeners.delete(id)) return;
@@ -140,7 +158,10 @@ export class WorkerPool {
     };
     const listener = (message: WorkerMessage) => {
       if (message.type === "killed") worker.failure = message.reason;
-      if (message.type === "killed" || message.type === "ready") markBooted();
+      if (message.type === "killed" || message.type === "ready") {
+        markBooted();
+        markAnswered();
+      }
       if (message.type === "request" && message.request.kind === "program")
         this.#usedPrograms.add(message.request.name);
       if (worker.onMessage) worker.onMessage(message);

@@ -85,6 +85,8 @@ export type ToWorker =
   | { type: "job"; job: Job }
   /** To a spare: programs worth loading while it waits. */
   | { type: "expect"; programs: ProgramName[] }
+  /** To a spare, which answers `ready` again. */
+  | { type: "ping" }
   | { type: "reply"; id: number; value?: unknown; error?: { code: string; message: string } };
 
 const bytes = z.custom<Uint8Array<ArrayBuffer>>(

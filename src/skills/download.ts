@@ -1,4 +1,5 @@
 import { messageOf } from "../core/errors.ts";
+import { fetchOrGiveUp } from "../core/stall.ts";
 import { metered, Refusal, tooLarge } from "../files/archives/refusal.ts";
 
 /** A URL for people to read: without the query, which may hold a token. */
@@ -30,7 +31,7 @@ export async function download(url: URL, maxBytes: number, init: RequestInit): P
   const over = new AbortController();
   try {
     const signal = AbortSignal.any(init.signal ? [init.signal, over.signal] : [over.signal]);
-    const response = await fetch(url, { ...init, signal });
+    const response = await fetchOrGiveUp(url, { ...init, signal });
     if (!response.ok) {
       refusal = failed(`the server answered ${response.status}.`);
       throw refusal;

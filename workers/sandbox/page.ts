@@ -20,6 +20,7 @@ export class Page {
       port.onmessage = ({ data }: MessageEvent<ToWorker>) => {
         if (data.type === "job") return resolve(data.job);
         if (data.type === "expect") return onExpect(data.programs);
+        if (data.type === "ping") return this.send({ type: "ready" });
         const waiting = this.#waiting.get(data.id);
         this.#waiting.delete(data.id);
         if (data.error)

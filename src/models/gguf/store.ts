@@ -1,5 +1,6 @@
 import { messageOf } from "../../core/errors.ts";
 import { type LoadProgress, ModelError } from "../../core/model.ts";
+import { fetchOrGiveUp } from "../../core/stall.ts";
 import { downloadError, noRoomError } from "../local/engine.ts";
 import { checkHeader, checkSize, nameOf } from "./file.ts";
 
@@ -38,7 +39,7 @@ export async function deleteStored(url: string): Promise<void> {
 }
 
 async function request(url: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, { cache: "no-store", ...init }).catch((error) => {
+  const response = await fetchOrGiveUp(url, { cache: "no-store", ...init }).catch((error) => {
     init.signal?.throwIfAborted();
     throw downloadError(nameOf(url), `${messageOf(error)}; the server must also allow this page's origin`);
   });

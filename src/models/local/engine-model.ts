@@ -1,5 +1,5 @@
 import { abortable } from "../../core/abort.ts";
-import type { Limits } from "../../core/limits.ts";
+import { type Limits, LONGEST_TIMER_MS } from "../../core/limits.ts";
 import type {
   LoadProgress,
   Model,
@@ -9,7 +9,7 @@ import type {
   ToolChoice,
 } from "../../core/model.ts";
 import { Queue } from "../../core/queue.ts";
-import { watched } from "../watchdog.ts";
+import { watched } from "../../core/stall.ts";
 import { formatChat } from "./chat-format.ts";
 import { type CallRule, type Complete, crashError, type Engine } from "./engine.ts";
 import { ReplyParser } from "./reply-parser.ts";
@@ -96,8 +96,16 @@ export class EngineModel implements Model {
     signal.throwIfAborted();
     if (this.#running && !this.#running.life.signal.aborted) return this.#running;
     const life = new AbortController();
+    let silence: ReturnType<typeof setTimeout> | undefined;
     const report = withTimeLeft((progress) => {
-      if (!life.signal.aborted) for (const { onProgress } of this.#listeners) onProgress?.(progress);
+      clearTimeout(silence);
+      if (life.signal.aborted) return;
+      // A slow download may report less often than this, so only loading is watched.
+      if (progress.phase === "load" && this.#running?.life !== life) {
+        const ms = Math.min(this.#limits.modelSilenceMs, LONGEST_TIMER_MS);
+        silence = setTimeout(() => life.abort(crashError("it stopped while loading")), ms);
+      }
+      for (const { onProgress } of this.#listeners) onProgress?.(progress);
     });
     try {
       const complete = await abortable(
@@ -110,6 +118,8 @@ export class EngineModel implements Model {
       // This is also what cancels a download.
       life.abort();
       throw error;
+    } finally {
+      clearTimeout(silence);
     }
   }
 

@@ -8,8 +8,8 @@ import { abortable } from "../../core/abort.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Limits } from "../../core/limits.ts";
 import { type Model, ModelError, type ModelPart, type ModelRequest } from "../../core/model.ts";
+import { watched } from "../../core/stall.ts";
 import type { SdkLanguageModel } from "../config.ts";
-import { watched } from "../watchdog.ts";
 import { cutError, type Peer, quote, refusalError } from "./failures.ts";
 import { tidyPrompt } from "./tidy-prompt.ts";
 

@@ -2,6 +2,7 @@
 import { SkilltabError } from "../../core/errors.ts";
 import type { PackageProgress } from "../../core/exec.ts";
 import { formatBytes } from "../../core/limits.ts";
+import { fetchOrGiveUp } from "../../core/stall.ts";
 import { toHex } from "../../files/contents.ts";
 
 export interface PackageFile {
@@ -37,7 +38,7 @@ export async function fetchWhole(
   };
   // We keep what is sound ourselves, and the browser's cache would serve a damaged file again.
   const init = { signal, headers: { accept }, cache: "no-store", referrerPolicy: "no-referrer" } as const;
-  const response = await fetch(url, { ...init, credentials: "omit" }).catch(() =>
+  const response = await fetchOrGiveUp(url, { ...init, credentials: "omit" }).catch(() =>
     refuse(
       "package-offline",
       `${label} is not cached, and ${host} could not be reached. Connect and try again; a mirror must allow CORS.`,

@@ -67,7 +67,7 @@ export async function indexListing(listing: Promise<Items>, limits: Limits): Pro
   );
   return {
     version: INDEX_VERSION,
-    root: content ? toTree(await listing, limits.pathLength).wrapper : "",
+    root: content ? toTree(await listing, limits).wrapper : "",
     digest: content?.digest ?? "",
     flat: content?.flat ?? true,
     skills: content?.skills ?? [],

@@ -202,7 +202,7 @@ export class DraftShelf {
         );
       listing.add(path, { kind: "file", bytes: new Uint8Array(), executable: false });
     }
-    toTree(listing.items, this.#setup.limits.pathLength);
+    toTree(listing.items, this.#setup.limits);
   }
 
   async #put(head: Head, blobs?: Map<string, Blob>, ...more: StoredRecord[]): Promise<Head> {

@@ -19,6 +19,8 @@ const SPELLINGS: [TypeName, RegExp][] = [
   ["null", /^null$/i],
 ];
 
+const BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"];
+
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -33,12 +35,27 @@ function typeOf(written: unknown, where: string): TypeName {
   return known ?? refuse(where, `has the type ${JSON.stringify(written)}. The types are: ${names}.`);
 }
 
+/** YAML 1.1 and its users also write yes and no. */
+function flagOf(written: unknown): boolean | undefined {
+  const text = typeof written === "object" ? "" : String(written);
+  return /^(true|yes|on)$/i.test(text) || (/^(false|no|off)$/i.test(text) ? false : undefined);
+}
+
+/** Front matter keeps `1.0` as it was written, and people quote numbers or leave text unquoted. */
+function asType(written: unknown, type: JSONSchema7["type"]): unknown {
+  if (typeof written === "object") return written;
+  if (type === "string") return String(written);
+  if (type === "boolean") return flagOf(written) ?? written;
+  const isNumeral = /^[-+]?[\d.]+(e[-+]?\d+)?$/i.test(String(written)) && Number.isFinite(Number(written));
+  return (type === "integer" || type === "number") && isNumeral ? Number(written) : written;
+}
+
 function fieldsOf(fields: Record<string, unknown>, where: string, areRequired: boolean): JSONSchema7 {
   const entries = Object.entries(fields);
   const required = entries.flatMap(([name, field]) => {
     const { required, optional, default: fallback } = isRecord(field) ? field : {};
-    if (fallback !== undefined || optional === true) return [];
-    return (typeof required === "boolean" ? required : areRequired) ? name : [];
+    if (fallback !== undefined || flagOf(optional)) return [];
+    return (flagOf(required) ?? areRequired) ? name : [];
   });
   return {
     properties: Object.fromEntries(
@@ -56,6 +73,9 @@ function schemaOf(written: unknown, where: string): JSONSchema7 {
   const schema: JSONSchema7 = rest;
   if (type !== undefined && type !== "any")
     schema.type = Array.isArray(type) ? type.map((one) => typeOf(one, where)) : typeOf(type, where);
+  for (const key of ["default", "const"]) if (key in rest) rest[key] = asType(rest[key], schema.type);
+  for (const key of BOUNDS) if (key in rest) rest[key] = asType(rest[key], "number");
+  if (Array.isArray(rest.enum)) rest.enum = rest.enum.map((choice) => asType(choice, schema.type));
   if (isRecord(properties)) Object.assign(schema, fieldsOf(properties, where, false));
   if (items !== undefined) schema.items = schemaOf(items, `${where}.items`);
   if (Array.isArray(required)) schema.required = required.map(String);

@@ -2,15 +2,18 @@ import matter from "gray-matter";
 import { type Document, isAlias, isMap, isNode, isScalar, parseDocument, visit } from "yaml";
 import { messageOf } from "../core/errors.ts";
 import { formatBytes } from "../core/limits.ts";
-import { isTooDeep, MAX_DEPTH } from "../core/yaml.ts";
+import { dataOf, isTooDeep, MAX_DEPTH } from "../core/yaml.ts";
 import { Refusal } from "../files/archives/refusal.ts";
 
-export interface FrontMatter {
+export interface Fields {
   data: Record<string, unknown>;
   /** Top-level values as they were written, by lower-case key with hyphens: `[file]` is text here, not a list. */
   texts: Map<string, string>;
   /** Keys whose lines were not YAML and were read as plain text. */
   repaired: string[];
+}
+
+interface FrontMatter extends Fields {
   bodyStart: number;
 }
 
@@ -43,7 +46,11 @@ function isMapping(document: Document): boolean {
   // To YAML, *emphasis* is an alias of nothing.
   const anchors = new Set<string | undefined>();
   visit(document, { Value: (_, node) => void anchors.add(node.anchor) });
-  return document.contents.items.every(({ value }) => !isAlias(value) || anchors.has(value.source));
+  // And a leading ! is a tag, which takes the first word with it.
+  const isTagged = (node: unknown) => isScalar(node) && /^!(?!(js|python|ruby)\/)/.test(node.tag ?? "");
+  return document.contents.items.every(({ value }) =>
+    isAlias(value) ? anchors.has(value.source) : !isTagged(value),
+  );
 }
 
 function isUnclosed(value: string): boolean {
@@ -72,7 +79,7 @@ function repair(source: string, repaired: string[]): string {
   return mended.join("\n");
 }
 
-function readYaml(written: string): Omit<FrontMatter, "bodyStart"> {
+function readYaml(written: string, firstLine: number): Fields {
   const repaired: string[] = [];
   let source = written;
   let document = parseYaml(source);
@@ -81,7 +88,7 @@ function readYaml(written: string): Omit<FrontMatter, "bodyStart"> {
     source = repair(written, repaired);
     document = parseYaml(source);
     if (!isMapping(document)) {
-      const line = written.slice(0, error?.pos[0]).split("\n").length;
+      const line = firstLine + written.slice(0, error?.pos[0]).split("\n").length - 1;
       throw invalid(error ? `${error.message} (line ${line}).` : 'it must be lines of "key: value".');
     }
   }
@@ -89,19 +96,17 @@ function readYaml(written: string): Omit<FrontMatter, "bodyStart"> {
     Node(_, node) {
       if (/:(js|python|ruby)\/|^!(js|python|ruby)\//.test(node.tag ?? "")) refuseCode();
       if (!isScalar(node)) return;
-      // A version such as 1.10 is not the number 1.1, and "issue #12" does not end in a comment.
+      // A version such as 1.10 is not the number 1.1.
       if (typeof node.value === "number" && String(node.value) !== node.source) node.value = node.source;
-      if (
-        node.type === "PLAIN" &&
-        /^\w/.test(node.comment ?? "") &&
-        source.startsWith(" #", node.range?.[1])
-      ) {
-        node.value = `${node.source} #${node.comment?.split("\n")[0]}`;
-      }
+      const [comment = ""] = node.comment?.split("\n") ?? [];
+      // "Fixes issue #12" does not end in a comment, but "true #note" does.
+      const isProse =
+        typeof node.value === "string" && (node.value.includes(" ") ? /^\w/ : /^\d/).test(comment);
+      if (node.type === "PLAIN" && isProse && source.startsWith(" #", node.range?.[1]))
+        node.value = `${node.value} #${comment}`;
     },
   });
-  // Through JSON, so that the result can be stored and indexed; a circular alias fails here.
-  const data: Record<string, unknown> = JSON.parse(JSON.stringify(document.toJS()));
+  const data = dataOf(document) as Record<string, unknown>;
   const texts = new Map<string, string>();
   for (const { key, value } of isMap(document.contents) ? document.contents.items : []) {
     const parsed = data[String(key)] ?? "";
@@ -110,6 +115,31 @@ function readYaml(written: string): Omit<FrontMatter, "bodyStart"> {
     texts.set(String(key).toLowerCase().replaceAll("_", "-"), text.trim());
   }
   return { data, texts, repaired };
+}
+
+/** Reads whole lines of YAML: front matter, or a typed script's file. Throws only a `Refusal`. */
+export function readFields(written: string, firstLine: number, maxBytes: number): Fields {
+  if (new TextEncoder().encode(written).length > maxBytes) {
+    throw new Refusal("too-large", `The front matter is larger than the limit of ${formatBytes(maxBytes)}.`);
+  }
+  const block = written
+    // Text that was copied from a web page has no-break spaces, which YAML does not count as spaces.
+    .replaceAll("\u00a0", " ")
+    // gray-matter's search for comments takes quadratic time on a long run of blank lines.
+    .replace(/\s{200,}/g, (run) => run.slice(Math.max(run.lastIndexOf("\n"), 0)));
+  let fields: Fields = { data: {}, texts: new Map(), repaired: [] };
+  const yaml = (source: string) => {
+    // Its source starts with the end of the opening line.
+    fields = readYaml(source, firstLine - 1);
+    return fields.data;
+  };
+  try {
+    const fenced = new TextAsBuffer(`---\n${block}---`);
+    matter(fenced as unknown as string, { engines: { yaml, javascript: refuseCode } });
+  } catch (error) {
+    throw error instanceof Refusal ? error : invalid(messageOf(error));
+  }
+  return fields;
 }
 
 /** Reads the front matter of `normalText`, if it has any. Throws only a `Refusal`. */
@@ -125,24 +155,9 @@ export function readFrontMatter(text: string, maxBytes: number): FrontMatter | u
   const rest = text.slice(start + opening[0].length);
   const closing = /^(-{3,}|\.{3})[^\S\n]*$/m.exec(rest);
   if (!closing) throw invalid('it has no closing line with "---" alone.');
-  // Text that was copied from a web page has no-break spaces, which YAML does not count as spaces.
-  const block = rest.slice(0, closing.index).replaceAll("\u00a0", " ");
+  const block = rest.slice(0, closing.index);
   if (/^---/m.test(block)) throw invalid('its closing line must be "---" alone.');
-  if (new TextEncoder().encode(block).length > maxBytes) {
-    throw new Refusal("too-large", `The front matter is larger than the limit of ${formatBytes(maxBytes)}.`);
-  }
-
-  let read: Omit<FrontMatter, "bodyStart"> = { data: {}, texts: new Map(), repaired: [] };
-  const yaml = (source: string) => {
-    read = readYaml(source);
-    return read.data;
-  };
-  // gray-matter's search for comments takes quadratic time on a long run of blank lines.
-  const fenced = `---\n${block.replace(/\s{200,}/g, "\n")}---`;
-  try {
-    matter(new TextAsBuffer(fenced) as unknown as string, { engines: { yaml, javascript: refuseCode } });
-  } catch (error) {
-    throw error instanceof Refusal ? error : invalid(messageOf(error));
-  }
-  return { ...read, bodyStart: text.length - rest.length + closing.index + closing[0].length };
+  const firstLine = text.slice(0, start).split("\n").length + 1;
+  const bodyStart = text.length - rest.length + closing.index + closing[0].length;
+  return { ...readFields(block, firstLine, maxBytes), bodyStart };
 }

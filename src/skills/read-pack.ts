@@ -147,7 +147,7 @@ function isFlat(items: Items, skills: PackSkill[]): boolean {
 }
 
 async function read(listed: Items, provenance: Provenance, limits: Limits): Promise<PackReading> {
-  const tree = toTree(listed, limits.pathLength);
+  const tree = toTree(listed, limits);
   const { items, wrapper, dangling } = tree;
   const diagnostics: Diagnostic[] = [];
   if (dangling.length > 0) {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { stringify } from "yaml";
 import { seeded } from "../../tests/support/seeded.ts";
+import { awkwardText, written, YAML_BOMBS, yamlSoup, yamlStyle } from "../../tests/support/yaml-samples.ts";
 import { DEFAULT_LIMITS } from "../core/limits.ts";
 import { Refusal } from "../files/archives/refusal.ts";
 import { safeName } from "./names.ts";
@@ -17,6 +17,15 @@ function parse(text: string | Uint8Array) {
   const { bodyStart, ...rest } = fields;
   const body = normalText(new TextDecoder().decode(bytes)).slice(bodyStart).trim();
   return { ...rest, body, codes: warnings.map(({ code }) => code) };
+}
+
+function unlessRefused<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
 }
 
 const withLines = (lines: string) => parse(`---\nname: a\n${lines}\n---\nBody`);
@@ -48,6 +57,9 @@ test.each([
   ["description: Fixes issue #12 fast", "Fixes issue #12 fast"],
   ["description: Text # a comment", "Text"],
   ["Description: 1.10", "1.10"],
+  ["description: !important notes", "!important notes"],
+  ["description: ! not this", "! not this"],
+  ["description: Fixes #12", "Fixes #12"],
 ])("reads %j", (lines, description) => {
   expect(withLines(lines).description).toBe(description);
 });
@@ -59,6 +71,20 @@ test("a repair is reported and leaves the other keys as they are", () => {
     frontMatter: { tags: ["a", "b"], metadata: { note: "a: b", version: "1.10", n: 3 } },
     codes: ["front-matter-repaired"],
   });
+});
+
+test("a comment with no space after its # does not change a setting", () => {
+  const lines =
+    "description: x\ndisable-model-invocation: true #risky\nuser-invocable: no #hidden\nlicense: MIT #x";
+  expect(withLines(lines)).toMatchObject({
+    modelInvocable: false,
+    userInvocable: false,
+    frontMatter: { license: "MIT" },
+  });
+});
+
+test("a long run of blank lines leaves the next line in its block", () => {
+  expect(withLines(`metadata:${"\n".repeat(300)}  by: me`).frontMatter.metadata).toEqual({ by: "me" });
 });
 
 test("reads Claude Code's dialect", () => {
@@ -90,11 +116,6 @@ test.each([
   });
 });
 
-const aliasBomb = Array.from(
-  { length: 9 },
-  (_, n) => `k${n}: &k${n} [${n ? `*k${n - 1},`.repeat(9) : "x"}]`,
-).join("\n");
-
 test.each<[string | Uint8Array, string]>([
   ...["js", "JS", " javascript", "coffee"].map((language): [string, string] => [
     `---${language}\n(globalThis.ran = true, { name: "a" })\n---\nBody`,
@@ -104,13 +125,10 @@ test.each<[string | Uint8Array, string]>([
   ["---\nname: a\nBody", "front-matter-invalid"],
   ["---\nname: [a\ndescription: x\n---\nBody", "front-matter-invalid"],
   ["---\n- a list\n---\nBody", "front-matter-invalid"],
-  ["---\na: &a [*a]\n---\nBody", "front-matter-invalid"],
-  [`---\n${aliasBomb}\n---\nBody`, "front-matter-invalid"],
+  ...YAML_BOMBS.map((yaml): [string, string] => [`---\n${yaml}\n---\nBody`, "front-matter-invalid"]),
   [`Here is your skill:\n${CLEAN}`, "front-matter-invalid"],
   [`---\na: ${"x".repeat(70_000)}\n---`, "too-large"],
   [Uint8Array.of(0xff, 0xfe, 0x2d, 0), "not-utf8"],
-  [`---\na: ${"[".repeat(30_000)}${"]".repeat(30_000)}\n---\nBody`, "front-matter-invalid"],
-  [`---\na:\n  ${"- ".repeat(30_000)}x\n---\nBody`, "front-matter-invalid"],
   ["", "skill-empty"],
 ])("refusal %#", (text, code) => {
   expect(() => parse(text)).toThrow(expect.objectContaining({ code }));
@@ -121,44 +139,48 @@ test("a YAML error names its line in the file", () => {
   expect(() => parse("---\nname: a\ndescription: x\ntags: [a, b\nlicense: MIT\n---")).toThrow(/line [45]/);
 });
 
-test("any description that a YAML writer wrote is read back", () => {
-  const words = fc
-    .string({ unit: fc.constantFrom(..."ab :#-'\"\n[{*&!é中") })
-    .filter((text) => text.trim() !== "");
+test("any front matter that a YAML writer wrote is read back", () => {
+  const metadata = fc.dictionary(
+    fc.stringMatching(/^[a-z_-]{1,5}$/),
+    fc.oneof(awkwardText, fc.integer(), fc.boolean(), fc.array(awkwardText)),
+    { noNullPrototype: true },
+  );
+  const description = awkwardText.filter((text) => text.trim() !== "");
   fc.assert(
-    fc.property(words, (description) => {
-      expect(parse(`---\n${stringify({ name: "a", description })}---\nBody`)).toMatchObject({
-        description: description.trim(),
-        body: "Body",
-      });
+    fc.property(description, metadata, yamlStyle, (description, metadata, style) => {
+      const data = { name: "a", metadata, description, license: "MIT" };
+      const { frontMatter, ...fields } = parse(`---\n${written(data, style)}---\nBody`);
+      expect(frontMatter).toEqual(data);
+      expect(fields).toMatchObject({ description: description.trim(), body: "Body" });
+    }),
+    SEEDED,
+  );
+});
+
+test("a sentence typed without quotes keeps all its words, or is refused", () => {
+  const mark = fc.constantFrom(..."!*-?[]{}|>'\"%@`,:é", ": ", "- ", " #1", "! ", " ");
+  const word = fc.tuple(
+    fc.array(mark, { maxLength: 2 }),
+    fc.stringMatching(/^w[a-z]$/),
+    fc.array(mark, { maxLength: 2 }),
+  );
+  fc.assert(
+    fc.property(fc.array(word, { minLength: 1, maxLength: 4 }), (words) => {
+      const sentence = words.map((parts) => parts.flat().join("")).join(" ");
+      fc.pre(!/^ *#|["'\]} ] #|[:?>|-] #/.test(sentence));
+      const read = unlessRefused(() => withLines(`description: ${sentence}`).description);
+      if (read !== undefined) expect(read.match(/w[a-z]/g)).toEqual(sentence.match(/w[a-z]/g));
     }),
     SEEDED,
   );
 });
 
 test("any text gives a skill with a safe name, or a refusal", () => {
-  const piece = fc.constantFrom(
-    "---\n",
-    "name: ",
-    "description: ",
-    "\n",
-    "  ",
-    ": ",
-    "../",
-    "__proto__",
-    "&a ",
-    "*a",
-    "? ",
-  );
   fc.assert(
-    fc.property(fc.array(fc.oneof(piece, fc.string({ unit: "binary", maxLength: 4 }))), (pieces) => {
-      try {
-        const { name } = parse(`---\nname: ${pieces.join("")}\n---\nBody`);
-        expect(name).toMatch(/^[^\s./\\-][^\s./\\]*$/);
-        expect(safeName(name)).toBe(name);
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-      }
+    fc.property(yamlSoup("name: ", "description: ", "../"), (soup) => {
+      const { name = "refused" } = unlessRefused(() => parse(`---\nname: ${soup}\n---\nBody`)) ?? {};
+      expect(name).toMatch(/^[^\s./\\-][^\s./\\]*$/);
+      expect(safeName(name)).toBe(name);
     }),
     SEEDED,
   );

@@ -1,7 +1,7 @@
 import { formatBytes, type Limits } from "../core/limits.ts";
 import type { Diagnostic } from "../core/skill.ts";
 import { Refusal } from "../files/archives/refusal.ts";
-import { readFrontMatter } from "./front-matter.ts";
+import { type Fields, readFrontMatter } from "./front-matter.ts";
 import { safeName } from "./names.ts";
 import { normalText, type PackSkill, warning } from "./pack.ts";
 
@@ -17,6 +17,11 @@ interface Place {
   /** The name of its folder; empty if it has none. */
   folder: string;
   stem?: string;
+}
+
+interface Described {
+  fields: SkillFields;
+  warnings: Diagnostic[];
 }
 
 export function decodeSkillMd(bytes: Uint8Array, limits: Limits): string {
@@ -45,16 +50,27 @@ function firstParagraph(body: string): string {
 }
 
 /** Reads a SKILL.md leniently. Throws a `Refusal` only when no usable skill is in it. */
-export function parseSkillMd(
-  bytes: Uint8Array,
-  { path, folder, stem = "" }: Place,
-  limits: Limits,
-): { fields: SkillFields; warnings: Diagnostic[] } {
+export function parseSkillMd(bytes: Uint8Array, place: Place, limits: Limits): Described {
   const text = decodeSkillMd(bytes, limits);
   const front = readFrontMatter(text, limits.frontMatterBytes);
-  const field = (key: string) => front?.texts.get(key) ?? "";
+  if (!front && /^---[^\S\n]*\n(name|description):/m.test(text.slice(0, 1000))) {
+    throw new Refusal(
+      "front-matter-invalid",
+      'There is text above the front matter. The file must start with its "---" line.',
+    );
+  }
   const bodyStart = front?.bodyStart ?? 0;
-  const body = text.slice(bodyStart);
+  const { fields, warnings } = describeSkill(front, text.slice(bodyStart), place);
+  return { fields: { ...fields, bodyStart }, warnings };
+}
+
+/** Takes from the body or the place what the front matter leaves out. */
+export function describeSkill(
+  front: Fields | undefined,
+  body: string,
+  { path, folder, stem = "" }: Place,
+): Described {
+  const field = (key: string) => front?.texts.get(key) ?? "";
   const warnings: Diagnostic[] = [];
   const warn = (code: string, message: string) => warnings.push(warning(code, message, path));
 
@@ -62,12 +78,6 @@ export function parseSkillMd(
     warn(
       "front-matter-repaired",
       `The value of ${front.repaired.join(", ")} is not valid YAML and was read as plain text. Put it in quotes.`,
-    );
-  }
-  if (!front && /^---[^\S\n]*\n(name|description):/m.test(text.slice(0, 1000))) {
-    throw new Refusal(
-      "front-matter-invalid",
-      'There is text above the front matter. The file must start with its "---" line.',
     );
   }
 
@@ -107,7 +117,7 @@ export function parseSkillMd(
     modelInvocable: !YES.test(field("disable-model-invocation")),
     userInvocable: !NO.test(field("user-invocable")),
     frontMatter: front?.data ?? {},
-    bodyStart,
+    bodyStart: 0,
   };
   return { fields, warnings };
 }

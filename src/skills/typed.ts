@@ -3,12 +3,14 @@ import { messageOf } from "../core/errors.ts";
 import type { Limits } from "../core/limits.ts";
 import { signatureOf } from "../core/signature.ts";
 import type { Diagnostic, TypedScript } from "../core/skill.ts";
+import { unfenced } from "../core/yaml.ts";
 import type { Items } from "../files/archives/listing.ts";
 import { Refusal, toDiagnostic } from "../files/archives/refusal.ts";
 import { folderOf, joinPath, type Tree } from "../files/archives/tree.ts";
 import { nameOf } from "../files/paths.ts";
+import { readFields } from "./front-matter.ts";
 import { normalText, type PackSkill, warning } from "./pack.ts";
-import { parseSkillMd, type SkillFields } from "./skill-md.ts";
+import { describeSkill, type SkillFields } from "./skill-md.ts";
 
 export type Found = SkillFields & Pick<PackSkill, "path" | "mainFile">;
 
@@ -16,8 +18,9 @@ const YAML = /\.ya?ml$/i;
 const ENDINGS = ["py", "js", "mjs", "cjs", "ts"];
 const IGNORED = /(^|\/)(node_modules|\.github)\//;
 const DEFINES_EXECUTE = /\b(def|function) +execute\b|\bexecute *[=:,}]|\basync +execute\b|[{,]\s*execute *\(/;
-const SIGNATURE = /^(parameters|returns) *:/m;
-const WORKFLOW = [/^name *:/m, /^steps *:/m, /[-{\s](skill|run|tool|prompt) *:/];
+const topKey = (key: string) => new RegExp(`^["']?(${key})["']? *:`, "im");
+const DECLARATION = ["name", "description", "parameters|returns"].map(topKey);
+const WORKFLOW = [topKey("name"), topKey("steps"), /[-{\s]["']?(skill|run|tool|prompt)["']? *:/i];
 
 function textOf(items: Items, path: string): string | undefined {
   const item = items.get(path);
@@ -36,37 +39,46 @@ function from(folder: string, path: string): string {
   return path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : `../${from(folderOf(folder), path)}`;
 }
 
+const inLowerCase = (data: Record<string, unknown>) =>
+  Object.fromEntries(Object.entries(data).map(([key, value]) => [key.toLowerCase(), value]));
+
 function typedScript({ name, description, frontMatter }: SkillFields, path: string): TypedScript {
   try {
-    return { name, description, path, ...signatureOf(frontMatter) };
+    return { name, description, path, ...signatureOf(inLowerCase(frontMatter)) };
   } catch (error) {
     throw new Refusal("bad-signature", messageOf(error));
   }
 }
 
 /** The script of a SKILL.md that declares a signature. With none, the model does the skill. */
-function mainScript(items: Items, { path, name, frontMatter }: Found): string | undefined {
-  if (frontMatter.parameters === undefined && frontMatter.returns === undefined) return undefined;
-  const named = joinPath(path, String(frontMatter.script).replace(/^\.\//, ""));
+function mainScript(items: Items, skill: Found, scriptsIn: (folder: string) => string[]): string | undefined {
+  const { path, name } = skill;
+  const { parameters, returns, script } = inLowerCase(skill.frontMatter);
+  if (parameters === undefined && returns === undefined) return undefined;
+  const named = joinPath(path, String(script).replace(/^\.\//, ""));
   const folders = [path, joinPath(path, "scripts")];
   const stems = [name, name.replaceAll("-", "_"), name.replaceAll("_", "-")];
   const likely = folders.flatMap((folder) =>
     stems.flatMap((stem) => scriptsNamed(items, joinPath(folder, stem))),
   );
-  const isEntry = (file: string) => definesExecute(items, file);
-  const others = () =>
-    [...items.keys()].filter(
-      (file) => folders.includes(folderOf(file)) && ENDINGS.some((ending) => file.endsWith(`.${ending}`)),
-    );
-  return [named, ...likely].find(isEntry) ?? others().find(isEntry);
+  return [named, ...likely, ...folders.flatMap(scriptsIn).sort()].find((file) => definesExecute(items, file));
+}
+
+function scriptsByFolder(items: Items): Map<string, string[]> {
+  const scripts = new Map<string, string[]>();
+  for (const path of items.keys()) {
+    if (!ENDINGS.some((ending) => path.endsWith(`.${ending}`))) continue;
+    if (!scripts.get(folderOf(path))?.push(path)) scripts.set(folderOf(path), [path]);
+  }
+  return scripts;
 }
 
 function readDeclaration(text: string, path: string, limits: Limits) {
-  const markdown = `---\n${text.replace(/^(---|\.\.\.)[^\S\n]*$/gm, "")}\n---\n`;
-  const place = { path, folder: "", stem: nameOf(path).replace(YAML, "") };
-  if (!/^description *:/m.test(text))
+  const yaml = `${unfenced(text).replace(/^(---|\.\.\.)[^\S\n]*$/gm, "")}\n`;
+  const fields = readFields(yaml, 1, limits.frontMatterBytes);
+  if (!fields.texts.get("description"))
     throw new Refusal("description-missing", `${path} needs a description.`);
-  return parseSkillMd(new TextEncoder().encode(markdown), place, limits);
+  return describeSkill(fields, "", { path, folder: "", stem: nameOf(path).replace(YAML, "") });
 }
 
 /**
@@ -88,8 +100,9 @@ export function addTyped(
     skill.typed = [...(skill.typed ?? []).filter(({ path }) => path !== typed.path), { ...typed, isMain }];
   };
 
+  const scripts = scriptsByFolder(items);
   for (const skill of skills) {
-    const script = mainScript(items, skill);
+    const script = mainScript(items, skill, (folder) => scripts.get(folder) ?? []);
     try {
       if (script) add(skill, skill, script);
     } catch (error) {
@@ -112,13 +125,13 @@ export function addTyped(
     const owner = ownerOf(file);
     const path = joinPath(wrapper, file);
     if (!script) continue;
-    const signs = [/^name *:/m, /^description *:/m, SIGNATURE].filter((pattern) => pattern.test(text)).length;
+    const signs = DECLARATION.filter((pattern) => pattern.test(text)).length;
     const isDefined = definesExecute(items, script);
     if (isDefined ? signs < 2 : signs < 3 || owner) continue;
     try {
       if (!isDefined) throw new Refusal("no-execute", `${nameOf(script)} must define execute(params).`);
       const { fields, warnings } = readDeclaration(text, path, limits);
-      const skill = owner ?? { ...fields, bodyStart: 0, path: folderOf(file), mainFile: nameOf(file) };
+      const skill = owner ?? { ...fields, path: folderOf(file), mainFile: nameOf(file) };
       add(skill, fields, script);
       if (!owner) skills.push(skill);
       diagnostics.push(...warnings);
@@ -129,7 +142,9 @@ export function addTyped(
 
   for (const [file, text] of workflows) {
     const skill = ownerOf(file) ?? skills[0];
-    if (skill) skill.workflows = [...(skill.workflows ?? []), { path: from(skill.path, file), text }];
+    if (!skill) return;
+    skill.workflows ??= [];
+    skill.workflows.push({ path: from(skill.path, file), text });
   }
 }
 

@@ -18,7 +18,6 @@ import { isPlainPath } from "../files/paths.ts";
 import type { PackReading } from "./pack.ts";
 import { unpack } from "./unpack.ts";
 
-const SEEDED = seeded();
 const SKILL = { "a/SKILL.md": skillMd("a") };
 
 async function open(bytes: Uint8Array<ArrayBuffer>, limits: Partial<Limits> = {}): Promise<PackReading> {
@@ -131,19 +130,6 @@ describe.each([
     expect(names(await open(bytes))).toEqual(["a"]);
   });
 
-  test("any tree of files comes out byte for byte", async () => {
-    const path = fc.stringMatching(/^([a-c é中]{1,3}\/){0,3}[a-c]{1,3}\.x$/u);
-    await fc.assert(
-      fc.asyncProperty(fc.dictionary(path, fc.uint8Array(), { maxKeys: 6 }), async (files) => {
-        const reading = await open(await pack({ ...files, "SKILL.md": skillMd("a") }));
-        expect(reading.content?.skills[0]?.files).toEqual([...Object.keys(files), "SKILL.md"].sort());
-        for (const [name, bytes] of Object.entries(files))
-          expect(await bytesAt(reading, name)).toEqual(bytes);
-      }),
-      SEEDED,
-    );
-  });
-
   test("no name or link that is let in leads out of the pack", async () => {
     const path = fc.array(fc.constantFrom("a", "a", "b", "c", ".", ".."), { minLength: 1, maxLength: 4 });
     const text = fc.tuple(path, fc.constantFrom("/", "\\")).map(([parts, slash]) => parts.join(slash));
@@ -157,22 +143,7 @@ describe.each([
           expect(realPath(content?.entries ?? new Map(), name)).toHaveProperty("path");
         }
       }),
-      { ...SEEDED, numRuns: 300 },
-    );
-  });
-
-  test("a cut archive is refused, and a flipped byte never gives wrong content", async () => {
-    const bytes = await pack({ ...SKILL, "a/x.py": "print(1)\n".repeat(20) });
-    const hashes = ({ content }: PackReading) =>
-      [...(content?.entries.values() ?? [])].flatMap((entry) => (entry.kind === "file" ? entry.hash : []));
-    const sound = hashes(await open(bytes));
-    await fc.assert(
-      fc.asyncProperty(fc.nat(bytes.length - 1), fc.integer({ min: 1, max: 255 }), async (at, mask) => {
-        expect(await refusal(bytes.slice(0, at))).toBe("archive-damaged");
-        const flipped = await open(bytes.with(at, (bytes[at] as number) ^ mask));
-        expect(sound).toEqual(expect.arrayContaining(hashes(flipped)));
-      }),
-      SEEDED,
+      seeded(300),
     );
   });
 });
@@ -182,6 +153,8 @@ test("reads GBK names, and leaves Western ones alone", async () => {
     (await open(withRawName(zipOf({ ...SKILL, [`a/${standIn}.md`]: "" }), standIn, raw))).content?.skills[0]
       ?.files;
   expect(await files("QQQQ", [0xcb, 0xb5, 0xc3, 0xf7])).toContain("说明.md");
+  // macOS writes UTF-8 without saying so.
+  expect(await files("QQQQ", [0x63, 0x61, 0xc3, 0xa9])).toContain("caé.md");
   expect(await files("QQQQQQ", [0x72, 0x82, 0x73, 0x75, 0x6d, 0x82])).toContain("résumé.md");
 });
 

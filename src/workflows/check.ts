@@ -82,7 +82,7 @@ class Checker {
     const action = source.attempt(place, () => this.#finder.of(work));
     if (!action) return ANY;
     this.actions.set(work, action);
-    if (action.warning) source.report(source.lineOf(place), "scripts-unused", action.warning, "warning");
+    if (action.warning) source.report(place, "scripts-unused", action.warning, { severity: "warning" });
     if (action.inputSchema && isKnown)
       this.#fit(work.input ?? {}, action.inputSchema, [...work.path, "input"], locals, work.target);
     return action.outputSchema ?? ANY;
@@ -99,11 +99,8 @@ class Checker {
       }
       return true;
     } catch (error) {
-      this.#source.report(
-        this.#source.lineOf(path, written),
-        "unknown-name",
-        `In ${written}, ${(error as Error).message}`,
-      );
+      const message = `In ${written}, ${(error as Error).message}`;
+      this.#source.report(path, "unknown-name", message, { needle: written });
       return false;
     }
   }
@@ -143,7 +140,7 @@ class Checker {
     label: string,
   ): void {
     const source = this.#source;
-    const report = (message: string, at = path) => source.report(source.lineOf(at), "type-mismatch", message);
+    const report = (message: string, at = path) => source.report(at, "type-mismatch", message);
     if (isRecord(value) && wanted.properties) {
       for (const name of wanted.required ?? []) {
         if (!Object.hasOwn(value, name)) report(`${label} needs "${name}".`);

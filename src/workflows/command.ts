@@ -7,7 +7,7 @@ type Quote = "" | "'" | '"';
 
 /** Past one of these, quotes mean something else or their text is evaluated, and only a shell's parser knows until where. */
 const UNFOLLOWED = {
-  "": /`|<<(?!<)|\(\(|\[\[|\$['[]|\$\{(?!\w+\})|\w\[(?![^\]]*\])/y,
+  "": /`|<<(?!<)|\(\(|\[\[|\$['[]|\$\{(?!\w+\})|\w\[(?![^[\]]*\])/y,
   '"': /`|\$[([]|\$\{(?!\w+\})/y,
 };
 const SKIPPED = { "": /\\.|<<<|(?<=^|[\s;&|()])#.*\n/y, '"': /\\.|\$\((?![^)]*\bcase\b)[\w %+:./-]*\)/y };

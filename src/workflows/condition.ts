@@ -17,15 +17,22 @@ export type Condition = Test[][];
 
 const TOKEN = /["']?\{\{[^{}]*\}\}["']?|"[^"]*"|'[^']*'|[=!<>]=|[<>]|[^\s<>=!"']+|\S/g;
 const CONSTANT = /^(true|false|null|-?\d+(\.\d+)?)$/i;
-const NUMERAL = /^-?\d+(\.\d+)?$/;
+const NUMERAL = /^\s*-?\d+(\.\d+)?\s*$/;
+/** An id, whose last digits a number would lose. */
+const LONG_INTEGER = /^-?\d{16,}$/;
+const FALSE = /^(|false|null|-?0(\.0+)?|\[\]|\{\})$/i;
 
 const textOf = (value: unknown): string =>
   typeof value === "string" ? value : JSON.stringify(value ?? null);
-const areNumbers = (...values: unknown[]): boolean => values.every((value) => NUMERAL.test(textOf(value)));
+const areNumbers = (...values: unknown[]): boolean =>
+  values.every((value) => typeof value === "number" || NUMERAL.test(textOf(value)));
 
-/** A command's output is text, so "3" is 3 and "true" is true. */
-const equal = (a: unknown, b: unknown): boolean =>
-  areNumbers(a, b) ? Number(a) === Number(b) : textOf(a) === textOf(b);
+/** A command's output is text, so "3" is 3, and "true" and Python's "True" are true. */
+function equal(a: unknown, b: unknown): boolean {
+  const [left, right] = [textOf(a), textOf(b)];
+  if (typeof a === "boolean" || typeof b === "boolean") return left.toLowerCase() === right.toLowerCase();
+  return areNumbers(a, b) && !LONG_INTEGER.test(left) ? Number(a) === Number(b) : left === right;
+}
 
 function difference(a: unknown, b: unknown): number {
   if (areNumbers(a, b)) return Number(a) - Number(b);
@@ -49,7 +56,7 @@ const OPERATORS = new Map<string, (a: unknown, b: unknown) => boolean>([
 
 function isTrue(value: unknown): boolean {
   if (Array.isArray(value) || isRecord(value)) return Object.keys(value).length > 0;
-  return typeof value === "string" ? !/^(|false|0|null)$/i.test(value.trim()) : Boolean(value);
+  return typeof value === "string" ? !FALSE.test(value.trim()) : Boolean(value);
 }
 
 /** Both `{{count}} > 3` and `{{count > 3}}` are read. Throws `bad-condition`. */
@@ -72,6 +79,7 @@ export function parseCondition(written: string): Condition {
     if (path !== undefined) return { reference: referenceOf(path) ?? refuse() };
     if (token.includes("{{")) refuse();
     if (/^(["']).*\1$/s.test(token)) return { value: token.slice(1, -1) };
+    if (LONG_INTEGER.test(token)) return { value: token };
     if (CONSTANT.test(token))
       return { value: NUMERAL.test(token) ? Number(token) : JSON.parse(token.toLowerCase()) };
     // Taken as text, a bare name would always be true.

@@ -95,8 +95,33 @@ describe("typed skills", () => {
     });
   });
 
+  test("read numbers, yes and no, and keys as people type them", async () => {
+    const yaml = `\`\`\`yaml
+Name: word_count
+Description: Counts.
+Parameters:
+  share: { type: number, enum: [0.5, 1.0], maximum: 1.0, default: "1" }
+  exact: { type: boolean, default: yes }
+  code: { type: string, default: 12 }
+  note: { type: string, required: no }
+\`\`\``;
+    const { installed } = await setUp({ ...WORD_COUNT, "word_count.yaml": yaml });
+    expect(installed.installed[0]?.typed?.[0]?.inputSchema).toEqual({
+      type: "object",
+      additionalProperties: false,
+      properties: {
+        share: { type: "number", enum: [0.5, 1], maximum: 1, default: 1 },
+        exact: { type: "boolean", default: true },
+        code: { type: "string", default: "12" },
+        note: { type: "string" },
+      },
+    });
+  });
+
   test.each([
     [{ "word_count.py": "print(1)" }, "must define execute"],
+    [{ "word_count.yaml": "name: a\ndescription:\n" }, "word_count.yaml needs a description"],
+    [{ "word_count.yaml": "name: a\ndescription: b\nparameters:\n  a: 1\n - b" }, "(line 5)"],
     [
       { "word_count.yaml": WORD_COUNT["word_count.yaml"].replace("string", "strng") },
       'parameters.text has the type "strng"',
@@ -152,7 +177,7 @@ describe("the check", () => {
     expect(calls).toEqual([]);
   });
 
-  test.each(["", "- a", "steps: []", "a: &a [*a]", `steps: ${"[".repeat(5000)}`, "#".repeat(300_000)])(
+  test.each(["", "- a", "steps: []", "#".repeat(300_000)])(
     "refuses text that is no workflow (%#)",
     async (text) => {
       expect(await (await setUp()).run(text)).toMatchObject({

@@ -67,16 +67,17 @@ class Fields {
     this.#path = path;
     for (const [written, value] of Object.entries(mapping)) {
       const key = SYNONYMS.get(keyOf(written)) ?? keyOf(written);
+      const place = [...path, written];
+      const twin = this.#values.get(key)?.written;
+      if (twin)
+        source.report(place, "bad-workflow", `"${written}" and "${twin}" are one key. Keep one of them.`);
+      // Left out, it would let the step run.
+      if (value === null && key === "if") source.report(place, "bad-condition", `"${written}" is empty.`);
       if (value !== null) this.#values.set(key, { written, value });
       if (known.includes(key)) continue;
       const message = `There is no key "${written}" here. There are: ${known.join(", ")}.`;
       // At the top, a note such as `author` does no harm.
-      source.report(
-        source.lineOf([...path, written]),
-        "unknown-key",
-        message,
-        path.length > 0 ? "error" : "warning",
-      );
+      source.report(place, "unknown-key", message, { severity: path.length > 0 ? "error" : "warning" });
     }
   }
 
@@ -169,11 +170,15 @@ function readStep(source: Source, path: Path, written: unknown): Step {
   const work = readWork(source, path, fields);
   const readFallback = (value: unknown, path: Path): Work => {
     if (!isRecord(value)) return fail('A fallback is a step, such as { run: "echo none" }.');
-    if (value.fallback) return readFallback(value.fallback, [...path, "fallback"]);
+    if (value.fallback && !KINDS.some((kind) => kind in value))
+      return readFallback(value.fallback, [...path, "fallback"]);
     return readWork(source, path, new Fields(source, path, value, WORK_KEYS));
   };
   const onFailure = fields.read("on_failure", (value, path) => {
-    if (isRecord(value)) return readFallback(value, path);
+    if (isRecord(value))
+      return fields.has("fallback")
+        ? fail("A step has one fallback, and this has two.")
+        : readFallback(value, path);
     const word = String(value).toLowerCase();
     const isKnown =
       /^(stop|abort|fail|continue)$/.test(word) || (word === "fallback" && fields.has("fallback"));
@@ -197,7 +202,7 @@ export function parseWorkflow(text: string, maxBytes: number): Workflow {
   const source = new Source(text, maxBytes);
   const top = new Fields(source, [], isRecord(source.data) ? source.data : {}, TOP_KEYS);
   if (!source.hasErrors && !top.has("steps"))
-    source.report(1, "no-steps", 'A workflow needs "steps", a list.');
+    source.report([], "no-steps", 'A workflow needs "steps", a list.');
   const steps = top.read("steps", (list, path) => {
     if (!Array.isArray(list) || list.length === 0)
       return fail('"steps" must be a list of at least one step.');

@@ -1,23 +1,35 @@
 /** A workflow's YAML as plain data, with the means to say on which line something is wrong. */
-import { type Document, isMap, isNode, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isSeq, LineCounter, parseDocument, type Scalar, visit } from "yaml";
 import { messageOf, SkilltabError } from "../core/errors.ts";
 import { formatBytes } from "../core/limits.ts";
-import { isTooDeep, MAX_DEPTH } from "../core/yaml.ts";
+import { dataOf, isTooDeep, MAX_DEPTH, repeatedKeyAt, unfenced } from "../core/yaml.ts";
 import { normalText } from "../skills/pack.ts";
-import { BRACES } from "./template.ts";
 import type { WorkflowDiagnostic } from "./types.ts";
 
-/** Around YAML that was copied from a chat. */
-const FENCE = /^```\w*\n(.*\n)```\s*$/s;
+/** Of each severity. Finding the line of each one costs as much as the document. */
+const MOST_DIAGNOSTICS = 100;
+/** With the backslashes before it, which YAML would read as an escape. */
+const REFERENCE = /(?<!\\)\\*\{\{[^{}\n]*\}\}/g;
+/** A postcode keeps its zero, a phone number its plus, and a long id its digits. */
+const NOT_A_NUMBER = /^(0\d|\+\d{7}|\d{16})/;
 
 /** Keys and indexes, from the top of the document. */
 export type Path = readonly string[];
 
 export const keyOf = (written: string): string => written.toLowerCase().replace(/[- ]/g, "_");
 
+/** A reference inside quotes may use YAML's escapes, or be written as it would be outside them. */
+function unescaped(reference: string, type?: Scalar.Type): string {
+  if (type === "QUOTE_SINGLE") return reference.replaceAll("''", "'");
+  if (type !== "QUOTE_DOUBLE" || !reference.includes("\\")) return reference;
+  const { errors, contents } = parseDocument(`"${reference}"`, { prettyErrors: false });
+  return errors.length > 0 ? reference : String(contents);
+}
+
 export class Source {
   readonly data: unknown;
   readonly diagnostics: WorkflowDiagnostic[] = [];
+  readonly #counts = { error: 0, warning: 0 };
   readonly #counter = new LineCounter();
   #document: Document | undefined;
   #lines: string[] = [];
@@ -46,8 +58,15 @@ export class Source {
     return first;
   }
 
-  report(line: number, code: string, text: string, severity: WorkflowDiagnostic["severity"] = "error"): void {
-    this.diagnostics.push({ severity, code, line, message: `Line ${line}: ${text}` });
+  /** `needle` is a text on the line that is meant. */
+  report(
+    path: Path,
+    code: string,
+    text: string,
+    { needle, severity = "error" }: { needle?: string; severity?: WorkflowDiagnostic["severity"] } = {},
+  ): void {
+    if (++this.#counts[severity] <= MOST_DIAGNOSTICS)
+      this.#add(this.lineOf(path, needle), code, text, severity);
   }
 
   /** Reports what `job` throws, at `path`. */
@@ -57,9 +76,13 @@ export class Source {
     } catch (error) {
       const message = messageOf(error);
       const code = error instanceof SkilltabError ? error.code : "bad-workflow";
-      this.report(this.lineOf(path, /^\{\{.*?\}\}/.exec(message)?.[0]), code, message);
+      this.report(path, code, message, { needle: /^\{\{.*?\}\}/.exec(message)?.[0] });
       return undefined;
     }
+  }
+
+  #add(line: number, code: string, text: string, severity: WorkflowDiagnostic["severity"] = "error"): void {
+    this.diagnostics.push({ severity, code, line, message: `Line ${line}: ${text}` });
   }
 
   #read(written: string, maxBytes: number): unknown {
@@ -72,41 +95,44 @@ export class Source {
     if (written.includes("\0"))
       throw new SkilltabError("not-utf8", "This is not UTF-8 text. Save it again as UTF-8.");
     // Text that was copied from a web page is indented with no-break spaces.
-    const text = normalText(written)
-      .replace(FENCE, "\n$1")
-      .replace(/^[ \u00a0]+|[:-]\u00a0/gm, (start) => start.replaceAll("\u00a0", " "));
+    const text = unfenced(normalText(written)).replace(/^[ \u00a0]+|[:-]\u00a0/gm, (start) =>
+      start.replaceAll("\u00a0", " "),
+    );
     this.#lines = text.split("\n");
     // To YAML, an unquoted {{name}} is a mapping. So each is a plain word while the document is parsed.
     const references: string[] = [];
     const mark = `ref${crypto.getRandomValues(new Uint32Array(1))[0]}x`;
-    const masked = text.replace(BRACES, (reference) => `${mark}${references.push(reference) - 1}x`);
+    const masked = text.replace(REFERENCE, (reference) => `${mark}${references.push(reference) - 1}x`);
     const marks = new RegExp(`${mark}(\\d+)x`, "g");
-    const unmask = (part: string) => part.replace(marks, (_, at) => references[Number(at)] as string);
+    const unmask = (part: string, type?: Scalar.Type) =>
+      part.replace(marks, (_, at) => unescaped(references[Number(at)] as string, type));
     if (isTooDeep(masked)) throw new Error(`The workflow is nested more than ${MAX_DEPTH} levels deep.`);
 
     const options = {
       lineCounter: this.#counter,
       merge: true,
+      uniqueKeys: false,
       prettyErrors: false,
       logLevel: "silent",
     } as const;
     const document = parseDocument(masked.replace(/\n---\s*$/, "\n"), options);
     // What follows the first error is mostly its echo.
     const [error] = [...document.errors, ...document.warnings];
-    if (error) {
-      const { line } = this.#counter.linePos(error.pos[0]);
-      return this.report(line, "bad-yaml", `This is not valid YAML: ${unmask(error.message)}.`);
+    const offset = error ? error.pos[0] : repeatedKeyAt(document);
+    if (offset !== undefined) {
+      const cause = unmask(error?.message ?? "Map keys must be unique");
+      return this.#add(this.#counter.linePos(offset).line, "bad-yaml", `This is not valid YAML: ${cause}.`);
     }
     visit(document, {
       Scalar(_, node) {
-        if (typeof node.value === "string") node.value = unmask(node.value);
-        // A postcode keeps its zero, and a long id its digits.
-        else if (typeof node.value === "number" && /^(0\d|\d{16})/.test(node.source ?? ""))
+        // To YAML, the ! of `if: ! {{done}}` is a tag that means nothing.
+        if (node.tag === "!") node.value = `! ${node.value}`;
+        if (typeof node.value === "string") node.value = unmask(node.value, node.type);
+        else if (typeof node.value === "number" && NOT_A_NUMBER.test(node.source ?? ""))
           node.value = node.source;
       },
     });
     this.#document = document;
-    // A circular alias fails here.
-    return JSON.parse(JSON.stringify(document.toJS()));
+    return dataOf(document);
   }
 }

@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
+import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { seeded } from "../../tests/support/seeded.ts";
+import { SkilltabError } from "../core/errors.ts";
 import { planCommand } from "../sandbox/plan.ts";
 import { compileCommand } from "./command.ts";
 import { holds, parseCondition } from "./condition.ts";
@@ -29,6 +31,15 @@ const TRICKY = [
 const awkward = fc
   .array(fc.oneof(fc.constantFrom(...TRICKY), fc.string({ maxLength: 3 })))
   .map((it) => it.join(""));
+function throws(job: () => unknown): boolean {
+  try {
+    job();
+    return false;
+  } catch (error) {
+    if (error instanceof SkilltabError) return true;
+    throw error;
+  }
+}
 const among =
   (values: unknown): Resolve =>
   ({ root, keys }) =>
@@ -70,6 +81,42 @@ test("bash reads a value as exactly its own text, inside any quotes", () => {
   );
 });
 
+test("whatever line is accepted, bash never runs the value", () => {
+  const piece = fc.constantFrom(
+    ...`{{x}} {{x}} {{x}} echo a a= a[ a[1] ]=1 ] ' " \\ $ $( \${a \${a} :- : ( ) { } \` # ; | <<< <<E [ case in esac`.split(
+      " ",
+    ),
+    ...[" ", " ", " ", "\n", "\\\n", "echo ", "'a'", '"a"', "$(echo)"],
+  );
+  const RUN = "echo ran >&3";
+  const values = [
+    `$(${RUN})`,
+    `a[$(${RUN})]`,
+    `\`${RUN}\``,
+    `';${RUN};'`,
+    `";${RUN};"`,
+    `\n${RUN}\n`,
+    `);${RUN};(`,
+  ];
+  const ran = (lines: string[]) =>
+    execFileSync("bash", [], {
+      input: `exec 3>&1 >/dev/null 2>&1; PATH=; ${lines.map((line) => `(eval '${line.replaceAll("'", "'\\''")}') </dev/null`).join("\n")}\ntrue`,
+      encoding: "utf8",
+    });
+  expect(ran([`echo "${values[0]}"`])).toBe("ran\n");
+  const accepted = fc
+    .tuple(fc.array(piece, { maxLength: 6 }), fc.array(piece, { maxLength: 4 }))
+    .map(([before, after]) => `${before.join("")}{{x}}${after.join("")}`)
+    .filter((template) => !throws(() => compileCommand(template)));
+  fc.assert(
+    fc.property(
+      accepted,
+      (template) => ran(values.map((value) => compileCommand(template)(() => value))) === "",
+    ),
+    seeded(60),
+  );
+});
+
 test("a command with values stays one plain command", () => {
   const active = {
     skill: { name: "s", dir: "/skills/s" },
@@ -108,6 +155,7 @@ test.each([
   `echo \${{x}}`,
   "echo # {{x}}",
   "a[{{x}}]=1",
+  "a[b[1]+{{x}}]=1",
   'echo "$(case a in a) echo {{x}};; esac)"',
   "cat <\\\n<E\n{{x}}",
 ])("refuses a value where quotes would not protect it: %s", (line) => {
@@ -134,7 +182,52 @@ test.each([
   ["{{no}}", false],
   ["{{trick}} == ok", false],
   ["false", false],
+  ["{{id}} == 12345678901234567891", false],
+  ["{{id}} == 12345678901234567890", true],
+  ["{{padded}} > {{list[1]}}", true],
+  ["{{tiny}} < 1", true],
+  ["{{python}} == True", true],
+  ["{{zero}} or {{none}}", false],
 ])("the condition %s is %s", (condition, expected) => {
   const values = { n: "10", word: "ok", empty: [], list: [1, 2], no: "false", trick: "1 or true" };
-  expect(holds(parseCondition(condition), among(values))).toBe(expected);
+  const printed = {
+    id: "12345678901234567890",
+    padded: "  10",
+    tiny: 1e-7,
+    python: "True",
+    zero: "0.0",
+    none: "[]",
+  };
+  expect(holds(parseCondition(condition), among({ ...values, ...printed }))).toBe(expected);
+});
+
+test("a condition on numbers means what it does in JavaScript, whether they are text or not", () => {
+  const number = fc.integer({ min: -20, max: 20 }).map((halves) => halves / 2);
+  const clause = fc.tuple(
+    fc.constantFrom("and", "or"),
+    fc.boolean(),
+    fc.constantFrom("==", "!=", "<", "<=", ">", ">="),
+    number,
+  );
+  fc.assert(
+    fc.property(
+      number,
+      fc.array(clause, { minLength: 1, maxLength: 4 }),
+      fc.constantFrom(" ", ""),
+      (x, clauses, gap) => {
+        const written = clauses.map(
+          ([join, not, sign, y]) => `${join} ${not ? "not " : ""}{{x}}${gap}${sign}${gap}${y}`,
+        );
+        const script = clauses.map(
+          ([join, not, sign, y]) => `${join === "or" ? "||" : "&&"} ${not ? "!" : ""}(${x} ${sign} ${y})`,
+        );
+        const [condition = "", expression = ""] = [written, script].map((parts) =>
+          parts.join(" ").replace(/^\S+/, ""),
+        );
+        for (const value of [x, String(x)])
+          expect(holds(parseCondition(condition), among({ x: value }))).toBe(runInNewContext(expression));
+      },
+    ),
+    seeded(100),
+  );
 });

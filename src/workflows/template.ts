@@ -16,7 +16,6 @@ export type Resolve = (reference: Reference) => unknown;
 
 const NAME = String.raw`[\p{L}\p{N}_-]+`;
 export const IS_NAME = new RegExp(`^${NAME}$`, "u");
-export const BRACES = /\{\{[^{}\n]*\}\}/g;
 const KEY = String.raw`\.(${NAME})|\[(\d+)\]|\["([^"]*)"\]|\['([^']*)'\]`;
 const KEYS = new RegExp(KEY, "gu");
 const PATH = new RegExp(`^(${NAME})((?:${KEY})*)$`, "u");

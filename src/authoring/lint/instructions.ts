@@ -14,7 +14,7 @@ const SAYS_WHEN =
 const ENGLISH = /\b(the|and|with|for|of|from)\b/i;
 const NOT_LATIN = /(?!\p{scx=Latin})\p{L}/u;
 
-const FENCED = /^[ \t]*(`{3,}|~{3,})[^\n]*\n(?:[\s\S]*?^[ \t]*\1|[\s\S]*)/gm;
+const FENCED = /^[ \t]*(`{3,}(?!`)|~{3,}(?!~))[^\n]*\n(?:[\s\S]*?^[ \t]*\1|[\s\S]*)/gm;
 const LINK = /\]\((?![a-z][\w+.-]*:|[#/~])([^\s()#?<>{}$*[\]]{1,300}\.[a-z]{1,5})(?:#[^\s)]{0,200})?\)/gi;
 /** A script that is run, or placed in the skill's folder. A bare mention is mostly an example. */
 const SCRIPT =

@@ -1,6 +1,6 @@
 /** Reads front matter as `skills-ref` does: up to the next "---" wherever it stands, and as StrictYAML. */
-import { isAlias, isMap, isScalar, isSeq, type Node, parseDocument, type YAMLError } from "yaml";
-import { isTooDeep } from "../../core/yaml.ts";
+import { type Document, isAlias, isMap, isScalar, isSeq, type Node, parseDocument } from "yaml";
+import { isTooDeep, repeatedKeyAt } from "../../core/yaml.ts";
 import { lineCounter, type Report } from "./subject.ts";
 
 const FENCE = "---";
@@ -20,7 +20,7 @@ function* nodesOf(node: unknown): Generator<Node> {
 /** What YAML allows and StrictYAML does not. */
 function extension(root: unknown, source: string): Problem | undefined {
   const column = ({ range }: Node) => (range?.[0] ?? 0) - source.lastIndexOf("\n", range?.[0]);
-  let outsideText = source;
+  const quoted: [start: number, end: number][] = [];
   for (const node of nodesOf(root)) {
     const [start = 0, end = 0] = node.range ?? [];
     if (isAlias(node) || node.anchor || node.tag)
@@ -30,15 +30,24 @@ function extension(root: unknown, source: string): Problem | undefined {
     const inner = isMap(node) ? node.items.map(({ value }) => value).filter(isMap) : [];
     const odd = inner.find((map) => column(map) !== column(inner[0] as Node));
     if (odd) return [odd.range?.[0] ?? 0, "Two blocks are indented differently.", "Indent them alike."];
-    if (isScalar(node) && node.type !== "PLAIN" && source.slice(start, end).includes("\t"))
-      outsideText = outsideText.slice(0, start) + " ".repeat(end - start) + outsideText.slice(end);
+    if (isScalar(node) && node.type !== "PLAIN") quoted.push([start, end]);
   }
+  const pieces = quoted.map(
+    ([start, end], at) => source.slice(quoted[at - 1]?.[1], start) + "x".repeat(end - start),
+  );
+  const outsideText = pieces.join("") + source.slice(quoted.at(-1)?.[1]);
   const tab = outsideText.replace(/(?<=^| )#.*/gm, (comment) => " ".repeat(comment.length)).indexOf("\t");
   return tab < 0 ? undefined : [tab, "There is a tab outside quotes.", "Use spaces."];
 }
 
-function problemOf({ code, pos, message }: YAMLError): Problem {
-  return [pos[0], `${message}.`, code === "DUPLICATE_KEY" ? "Keep one of the two." : QUOTE_IT];
+function problemOf(document: Document, source: string): Problem | undefined {
+  const unprintable = source.search(UNPRINTABLE);
+  if (unprintable >= 0) return [unprintable, "There is a control character.", "Delete it."];
+  const error = document.errors.find(({ message }) => !message.startsWith("Comments must be separated"));
+  if (error) return [error.pos[0], `${error.message}.`, QUOTE_IT];
+  const repeated = repeatedKeyAt(document);
+  if (repeated !== undefined) return [repeated, "A key is given twice.", "Keep one of the two."];
+  return extension(document.contents, source);
 }
 
 /** Reports why, if there is none to be had. `text` has LF line ends. */
@@ -57,15 +66,9 @@ export function readStrictly(text: string, report: Report): Record<string, unkno
     .slice(FENCE.length, end)
     .replace(QUOTED, (_, indent, key, value) => indent + key + value.replaceAll("\n", `\n ${indent}`));
   if (isTooDeep(source)) return refuse(1, "The front matter is nested too deeply.", "Flatten it.");
-  const document = parseDocument(source, { schema: "failsafe", prettyErrors: false, logLevel: "error" });
-  const error = document.errors.find(({ message }) => !message.startsWith("Comments must be separated"));
-  const unprintable = source.search(UNPRINTABLE);
-  const problem: Problem | undefined =
-    unprintable >= 0
-      ? [unprintable, "There is a control character.", "Delete it."]
-      : error
-        ? problemOf(error)
-        : extension(document.contents, source);
+  const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const;
+  const document = parseDocument(source, options);
+  const problem = problemOf(document, source);
   if (problem) {
     const [offset, message, fix] = problem;
     const isCut = text[end - 1] !== "\n";

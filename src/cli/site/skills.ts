@@ -68,7 +68,7 @@ export async function listArchive(
     format === "zip"
       ? await (await import("../../files/archives/zip.ts")).listZip(blob, limits)
       : await (await import("../../files/archives/tar.ts")).listTar(blob, format === "gzip", limits);
-  const { items, wrapper } = toTree(listed, limits.pathLength);
+  const { items, wrapper } = toTree(listed, limits);
   const files = [...items].filter((entry): entry is [string, SkillFile] => entry[1].kind === "file");
   const copies = new Listing(limits);
   const add = (name: string, file: SkillFile) => {

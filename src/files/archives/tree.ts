@@ -1,3 +1,4 @@
+import type { Limits } from "../../core/limits.ts";
 import { MAX_LINK_HOPS } from "../paths.ts";
 import { type Items, isAbsolute, portablePath } from "./listing.ts";
 import { Refusal } from "./refusal.ts";
@@ -47,14 +48,15 @@ function relativePath(folder: string, path: string): string {
 }
 
 /** The folders that hold something. */
-function filledFolders(items: Items): Set<string> {
+function filledFolders(items: Items, most: number): Set<string> {
   const folders = new Set([""]);
   for (const path of items.keys()) {
     for (let folder = folderOf(path); !folders.has(folder); folder = folderOf(folder)) {
       if ((items.get(folder)?.kind ?? "dir") !== "dir") {
         throw new Refusal("path-conflict", `${path} lies inside ${folder}, which is not a folder.`, path);
       }
-      folders.add(folder);
+      if (folders.add(folder).size > most + 1)
+        throw new Refusal("too-many-files", `There are more than the limit of ${most} folders.`);
     }
   }
   return folders;
@@ -70,8 +72,8 @@ export interface Tree {
 }
 
 /** Takes off wrapper folders and checks that the rest is one tree, which no link leaves. */
-export function toTree(listed: Items, pathLength: number): Tree {
-  const folders = filledFolders(listed);
+export function toTree(listed: Items, { pathLength, archiveEntries }: Limits): Tree {
+  const folders = filledFolders(listed, archiveEntries);
   const leaves = [...listed].filter(([path]) => !folders.has(path)).sort(([a], [b]) => (a < b ? -1 : 1));
   let wrapper = folderOf(leaves[0]?.[0] ?? "");
   while (wrapper && !leaves.at(-1)?.[0].startsWith(`${wrapper}/`)) wrapper = folderOf(wrapper);

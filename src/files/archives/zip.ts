@@ -2,6 +2,7 @@ import {
   type Entry,
   Uint8ArrayReader,
   Uint8ArrayWriter,
+  WARNING_TRAILING_CENTRAL_DIRECTORY_DATA,
   ZipReader,
 } from "@zip.js/zip.js/lib/zip-core-custom.js";
 import type { Limits } from "../../core/limits.ts";
@@ -29,8 +30,10 @@ function checkReadable({ encrypted, compressionMethod }: Entry, path: string): v
 }
 
 async function readEntry(entry: Entry): Promise<Item> {
-  if (entry.directory || (entry.filename.endsWith("\\") && entry.uncompressedSize === 0))
+  if (entry.directory || (entry.filename.endsWith("\\") && entry.uncompressedSize === 0)) {
+    if (entry.crc32) throw new Error(`the folder ${entry.filename} has content`);
     return { kind: "dir" };
+  }
   const bytes = await entry.getData(new Uint8ArrayWriter(entry.uncompressedSize || 1));
   if (entry.symlink) return { kind: "link", target: new TextDecoder().decode(bytes) };
   return { kind: "file", bytes, executable: entry.executable };
@@ -44,12 +47,19 @@ export async function listZip(blob: Blob, limits: Limits, onProgress?: OnProgres
     const reader = new ZipReader(new Uint8ArrayReader(await toBytes(blob)), {
       useWebWorkers: false,
       checkCrc32: true,
+      // No checksum covers a name, but a zip holds each one twice.
+      checkLocalFilename: true,
       filenameValidation: "tolerant",
     });
     const entries: Entry[] = [];
     for await (const entry of reader.getEntriesGenerator()) {
       if (entries.push(entry) > limits.archiveEntries) break;
     }
+    if (reader.warnings?.some(({ reason }) => reason === WARNING_TRAILING_CENTRAL_DIRECTORY_DATA))
+      throw new Error("its list of files goes on past its end");
+    // Entries that share their bytes would each inflate them again.
+    if (entries.reduce((sum, { compressedSize }) => sum + compressedSize, 0) > blob.size)
+      throw new Error("its entries are larger than itself");
     const gbk = entries.some(hasGbkName) && new TextDecoder("gbk");
     const jobs = entries.flatMap((entry) => {
       const name = gbk && !entry.filenameUTF8 ? gbk.decode(entry.rawFilename) : entry.filename;

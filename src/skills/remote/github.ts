@@ -49,14 +49,33 @@ async function findCommit(api: string, parts: string[], job: Job): Promise<{ com
   }
 }
 
+function partsOf({ pathname }: URL): string[] {
+  try {
+    return pathname.split("/").filter(Boolean).map(decodeURIComponent);
+  } catch {
+    throw new Refusal("bad-source", "The address has a stray %. Write it as %25.");
+  }
+}
+
+function parseListing(text: string): z.infer<typeof treeReply> {
+  try {
+    return treeReply.parse(JSON.parse(text));
+  } catch {
+    throw new Refusal(
+      "download-failed",
+      "GitHub's answer is not a list of files. Download the zip and drop it here.",
+    );
+  }
+}
+
 export async function readGitHub(url: URL, job: Job): Promise<Listed> {
-  const [owner, repository = "", , ...rest] = url.pathname.split("/").filter(Boolean).map(decodeURIComponent);
+  const [owner, repository = "", , ...rest] = partsOf(url);
   const repo = encodePath(`${owner}/${repository.replace(/\.git$/, "")}`);
   const api = `https://api.github.com/repos/${repo}`;
   const { commit, path } = await findCommit(api, rest, job);
   const folder = isSkillMd(path) ? folderOf(path) : path;
   const listingUrl = new URL(`${api}/git/trees/${commit}${folder && `:${encodePath(folder)}`}?recursive=1`);
-  const { tree, truncated } = treeReply.parse(JSON.parse(await (await fetchPublic(listingUrl, job)).text()));
+  const { tree, truncated } = parseListing(await (await fetchPublic(listingUrl, job)).text());
   if (truncated)
     throw new Refusal(
       "too-many-files",

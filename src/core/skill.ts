@@ -54,6 +54,8 @@ export interface MountedSkill {
   realDir: string;
   /** The root of the skill's pack, for `${CLAUDE_PLUGIN_ROOT}`. */
   packDir: string;
+  /** It has the name that one of the host's own skills asked for. */
+  hidesHostSkill?: boolean;
 }
 
 /** The library as commands see it. Immutable: a changed library has new mounts. */

@@ -50,16 +50,13 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
   const openingStore: Promise<Store> = storage
     ? PersistentStore.open(storage)
     : Promise.resolve(new MemoryStore());
-  const openingLibrary = openingStore.then((store) => SkillLibrary.open({ store, limits }));
+  const opening = openingStore.then(async (store) => ({
+    store,
+    library: await SkillLibrary.open({ store, limits }),
+    grants: new Grants(store, approve),
+  }));
   // Python takes longest to start, so it starts first.
-  const sandbox = new Sandbox({
-    ...options.sandbox,
-    library: openingLibrary,
-    store: openingStore,
-    limits,
-    approve,
-    secrets,
-  });
+  const sandbox = new Sandbox({ opening, limits, settings: options.sandbox, secrets });
   const ready = sandbox.warm();
 
   const model = new ModelSlot(limits);
@@ -77,12 +74,12 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
     life.abort(new SkilltabError("disposed", "This agent was disposed. Create a new one."));
     await closeConversations();
     sandbox.dispose();
-    await Promise.allSettled([model.set(undefined), openingLibrary.then((library) => library.dispose())]);
+    await Promise.allSettled([model.set(undefined), opening.then(({ library }) => library.dispose())]);
     await Promise.allSettled([openingStore.then((store) => store.close())]);
   };
 
   try {
-    const [store, library] = await Promise.all([openingStore, openingLibrary]);
+    const { store, library, grants } = await opening;
     const skills = skillsOf(library, { store, lifetime: life.signal, embeddings: options.embeddings });
     const diagnostics: Diagnostic[] = [];
     const installGiven = async () => {
@@ -91,7 +88,6 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
       }
     };
     const index = new ConversationIndex(store);
-    const grants = new Grants(store, approve);
     const mcp = await McpServers.open(endpoints, { store, grants, library, limits, lifetime: life.signal });
     const shared = {
       limits,
@@ -100,15 +96,15 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
       library,
       skills,
       sandbox,
+      grants,
+      tools,
+      instructions,
       registry: new ToolRegistry(tools, mcp.callable, grants),
       mcp,
       model,
       lifetime: life.signal,
     };
-    const [{ conversations, close }] = await Promise.all([
-      openConversations({ ...shared, tools, instructions, approve }),
-      installGiven(),
-    ]);
+    const [{ conversations, close }] = await Promise.all([openConversations(shared), installGiven()]);
     closeConversations = close;
     let studio: Studio | undefined;
     return {
@@ -122,10 +118,10 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
       workflows: workflowsOf(shared, conversations),
       async studio() {
         const { studioOf } = await import("./studio.ts");
-        studio ??= studioOf({ ...shared, tools, instructions, approve });
+        studio ??= studioOf(shared);
         return studio;
       },
-      configure: ({ sandbox: settings, ...rest }) => sandbox.configure({ ...settings, ...rest }),
+      configure: (changes) => sandbox.configure(changes),
       get files() {
         return conversations.current.files;
       },

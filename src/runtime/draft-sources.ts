@@ -9,7 +9,7 @@ import type { FileData } from "../core/files.ts";
 import type { Skill } from "../core/skill.ts";
 import { readAll } from "../files/archives/listing.ts";
 import { Workspace } from "../files/workspace.ts";
-import { Grants } from "../sandbox/grants.ts";
+import { principalOf } from "../sandbox/grants.ts";
 import { normalText } from "../skills/pack.ts";
 import type { Services } from "./services.ts";
 
@@ -40,13 +40,10 @@ function renamed(text: string, name: string): string {
 }
 
 async function fork(services: Services, skill: Skill, name: string): Promise<Map<string, FileData>> {
-  const { id, digest, origin, source = skill.name } = skill;
-  const principal = { kind: "skill", id, digest, name: skill.name } as const;
+  const { origin, source = skill.name } = skill;
+  const principal = principalOf(skill);
   // A draft runs without asking, so the question that guards a URL's code is put now.
-  if (
-    origin === "url" &&
-    !(await new Grants(services.store, services.approve).allow({ kind: "run", principal, target: source }))
-  )
+  if (origin === "url" && !(await services.grants.allow({ kind: "run", principal, target: source })))
     throw new SkilltabError(
       "not-approved",
       `${skill.name} came from a URL. Allow its code to run, to fork it.`,

@@ -1,12 +1,10 @@
 import { SkilltabError } from "../core/errors.ts";
 import { toBytes } from "../files/contents.ts";
 import { FileTree } from "../files/file-tree.ts";
-import { Grants } from "../sandbox/grants.ts";
 import type { Permissions } from "./api.ts";
 import type { Services } from "./services.ts";
 
-export function permissionsOf({ store, sandbox }: Pick<Services, "store" | "sandbox">): Permissions {
-  const grants = new Grants(store, undefined);
+export function permissionsOf({ grants, sandbox }: Pick<Services, "grants" | "sandbox">): Permissions {
   return {
     list: () => grants.list(),
     async revoke(grant) {

@@ -1,7 +1,12 @@
 import type { ApprovalRequest, Approve, Principal } from "../core/exec.ts";
+import type { Skill } from "../core/skill.ts";
 import { conversationPrefix } from "../files/workspace.ts";
 import { GRANTS } from "../storage/conversations.ts";
 import type { Store } from "../storage/store.ts";
+
+export function principalOf({ id, digest, name }: Skill): Principal {
+  return { kind: "skill", id, digest, name };
+}
 
 /** Every record of a principal has a key with this start. */
 export function principalPrefix(principal: Principal): string {

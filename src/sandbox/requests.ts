@@ -1,9 +1,7 @@
 /** Answers what one command asks of the page, under its principal's rights. */
-
 import { messageOf, SkilltabError } from "../core/errors.ts";
 import type { ApprovalRequest, ExecOptions, Principal } from "../core/exec.ts";
-import type { Limits } from "../core/limits.ts";
-import { LONGEST_TIMER_MS } from "../core/limits.ts";
+import { type Limits, LONGEST_TIMER_MS } from "../core/limits.ts";
 import { Queue } from "../core/queue.ts";
 import type { CallableTools } from "../core/tool.ts";
 import { toBytes } from "../files/contents.ts";
@@ -56,7 +54,7 @@ export class CommandRequests {
       case "npm":
         this.#count();
         return run.untimed(
-          this.#installs.run(async () => this.#services.installNpm(request, await this.packageAccess(run))),
+          this.#installs.run(async () => this.#services.installNpm(request, await this.#packageAccess(run))),
         );
       case "http":
         return this.#http(request, run);
@@ -75,6 +73,8 @@ export class CommandRequests {
     const key = `${kind} ${target}`;
     let answer = this.#answers.get(key);
     if (!answer) {
+      // Installs wait in a queue, which outlasts a command that is stopped.
+      run.signal.throwIfAborted();
       if (this.#answers.size >= limits.approvalsPerCommand) {
         throw new SkilltabError(
           "too-many-approvals",
@@ -88,7 +88,7 @@ export class CommandRequests {
   }
 
   /** For an installer. Wrap its work in `run.untimed`. */
-  async packageAccess(run: RunControl): Promise<PackageAccess> {
+  async #packageAccess(run: RunControl): Promise<PackageAccess> {
     const { store, limits, onProgress } = this.#services;
     const { PackageCache } = await import("./packages/cache.ts");
     return {
@@ -108,7 +108,7 @@ export class CommandRequests {
   async answerPython(question: string, run: RunControl): Promise<PythonAnswer> {
     try {
       this.#count();
-      const answer = async () => this.#services.answerPython(question, await this.packageAccess(run));
+      const answer = async () => this.#services.answerPython(question, await this.#packageAccess(run));
       return await run.untimed(this.#installs.run(answer));
     } catch (error) {
       return { error: messageOf(error) };

@@ -1,5 +1,4 @@
 /** One job in one worker, from its first message to its last. */
-
 import { messageOf, SkilltabError } from "../core/errors.ts";
 import { formatBytes, LONGEST_TIMER_MS } from "../core/limits.ts";
 import type { SandboxWorker } from "./pool.ts";
@@ -65,15 +64,18 @@ export function runJob(
       });
     };
     const kill = (code: number, reason: string) => end({ type: "killed", code, reason });
+    const timeOut = () =>
+      kill(EXIT.timedOut, `The command was stopped at its time limit of ${timeoutMs / 1000} s.`);
     const startClock = () => {
       runningSince = performance.now();
-      const reason = `The command was stopped at its time limit of ${timeoutMs / 1000} s.`;
-      timer = setTimeout(() => kill(EXIT.timedOut, reason), Math.min(timeLeft, LONGEST_TIMER_MS));
+      timer = setTimeout(timeOut, Math.min(timeLeft, LONGEST_TIMER_MS));
     };
     const untimed = async <T>(wait: Promise<T>): Promise<T> => {
       if (pauses++ === 0) {
         clearTimeout(timer);
         timeLeft -= performance.now() - runningSince;
+        // A stream of short waits would otherwise clear every timer before it fires.
+        if (timeLeft < 0) timeOut();
       }
       try {
         return await wait;

@@ -65,6 +65,9 @@ export function layOut(catalogue: Catalogue, files: ReadonlyMap<Pack, PackFiles>
   const skills = new Map<string, MountedSkill>();
   const entries = new Map<string, Entry>();
   const roots = new Map<Pack, string>();
+  const isHosts = ({ stored, origin }: Pack) => !stored && origin !== "url";
+  const hostSkills = [...files.keys()].filter(isHosts).flatMap((pack) => pack.skills);
+  const hostNames = new Set(hostSkills.flatMap(({ name, frontMatter }) => [name, frontMatter.name]));
   for (const [pack, members] of byPack) {
     const root = rootOf(pack, members, catalogue);
     roots.set(pack, root);
@@ -75,7 +78,8 @@ export function layOut(catalogue: Catalogue, files: ReadonlyMap<Pack, PackFiles>
     for (const { skill, inPack } of members) {
       const realDir = joinPath(root, inPack.path);
       const packDir = joinPath(root, inPack.pluginPath);
-      skills.set(skill.name, { skill, realDir, packDir });
+      const hidesHostSkill = !isHosts(pack) && hostNames.has(skill.name);
+      skills.set(skill.name, { skill, realDir, packDir, ...(hidesHostSkill && { hidesHostSkill }) });
       if (realDir !== skill.dir) entries.set(skill.dir, { kind: "link", target: realDir });
     }
   }

@@ -113,3 +113,11 @@ test("without JSPI, asyncio and thread pools work, and the rest says what is mis
   for (const code of ["import os; os.system('ls')", "import threading; threading.Thread().start()"])
     expect((await python(code)).stderr).toContain("stack switching (JSPI)");
 });
+
+test("Emscripten's JavaScript library is there once a shared library asks for it @firefox", async ({
+  library,
+}) => {
+  const { exec } = await startAgent(library);
+  const code = "import ctypes; print(ctypes.CDLL(None).emscripten_run_script_int(b'6 * 7'))";
+  expect(await exec(`python -c "${code}"`)).toMatchObject({ stdout: "42\n", stderr: "" });
+});

@@ -1,3 +1,7 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "./cache.ts";
+import { deferGlue } from "./defer-glue.ts";
 import { type Patch, patchModule } from "./patch.ts";
 
 /**
@@ -11,19 +15,30 @@ const lazyLinking: Patch[] = [
     "defer the offset table",
     "updateGOT(origExports);LDSO.init();loadDylibs();",
     `LDSO.init();for(var name in GOT)GOT[name].value=0;
-     Module.prepareLinking=()=>{Module.prepareLinking=()=>{};mergeLibSymbols(origExports,"main");
+     Module.prepareLinking=()=>{Module.prepareLinking=()=>{};Module.evalLinked=eval(DEFERRED_GLUE);mergeLibSymbols(origExports,"main");
        wasmImports.open64=wasmImports.open;getFunctionAddress(callMain);
        var fresh=[...new Set(Object.values(origExports))].filter(f=>typeof f=="function"&&!getFunctionAddress(f));
        var base=wasmTable.grow(fresh.length);
        for(var i=fresh.length;i--;)freeTableIndexes.push(base+i);
        updateGOT(origExports);
-       for(var[n,e]of Object.entries(wasmExports))globalThis["_"+n]=Module["_"+n]??=typeof e=="function"?e:e.value>>>0};`,
+       for(var n in origExports){var e=wasmExports[n];globalThis["_"+n]=Module["_"+n]??=typeof e=="function"?e:e.value>>>0}};`,
+  ],
+  [
+    "wrap a few exports without copying all",
+    "wasmExports=Object.assign({},wasmExports);",
+    "var raw=wasmExports;wasmExports=new Proxy({},{get:(wrapped,name)=>wrapped[name]??raw[name]});",
   ],
   [
     "link before a library loads",
     "var loadWebAssemblyModule=(binary,flags,libName,localScope,handle)=>{",
     "var loadWebAssemblyModule=(binary,flags,libName,localScope,handle)=>{Module.prepareLinking();",
   ],
+  [
+    "let a library's inline code see the deferred glue",
+    "ASM_CONSTS[start]=eval(",
+    "ASM_CONSTS[start]=Module.evalLinked(",
+  ],
+  ["and its functions", "moduleExports[name]=eval(", "moduleExports[name]=Module.evalLinked("],
   [
     "link before dlsym",
     "function __dlsym_js(handle,symbol,symbolIndex){",
@@ -63,6 +78,8 @@ const noListeners: Patch[] = [
 
 /** What workers/sandbox/python uses. */
 const KEPT_EXPORTS = new Set([
+  "mmapAlloc",
+  "growMemory",
   "_sbrk",
   "_tzname",
   "_timezone",
@@ -71,6 +88,16 @@ const KEPT_EXPORTS = new Set([
   "_PyUnstable_ThreadState_SetStackProtection",
   "_emscripten_stack_get_current",
 ]);
+
+/** To place an exception, even a caught one, V8 may parse the whole glue again. */
+const noThrowsAtStart: Patch[] = [
+  ["find no script folder", 'try{scriptDirectory=new URL(".",_scriptName).href}catch{}', ""],
+  [
+    "see that a name is free without looking it up",
+    "try{var node=FS.lookupNode(dir,name);return 20}catch(e){}",
+    "if(dir.mount.type!==MEMFS||name in dir.contents)try{FS.lookupNode(dir,name);return 20}catch(e){}",
+  ],
+];
 
 const noFetching: Patch = [
   "keep the bundler from inlining the wasm file",
@@ -97,8 +124,17 @@ function dropUnreadExports(code: string): string {
   return trimmed.replace(/,([\w$]+)(?=,)/g, (text, name: string) => (unread.has(name) ? "" : text));
 }
 
+function slimmed(code: string): string {
+  const wasm = new WebAssembly.Module(readFileSync(join(ROOT, "node_modules/pyodide/pyodide.asm.wasm")));
+  const imported = WebAssembly.Module.imports(wasm).filter(({ kind }) => kind === "function");
+  return deferGlue(dropUnreadExports(code), [
+    ...KEPT_EXPORTS,
+    ...imported.flatMap(({ name }) => [name, `_${name}`]),
+  ]);
+}
+
 export const pyodidePatches = patchModule(
   "pyodide/pyodide.asm.mjs",
-  [...lazyLinking, ...memoryLimit, ...timeZone, ...noListeners, noFetching],
-  dropUnreadExports,
+  [...lazyLinking, ...memoryLimit, ...timeZone, ...noListeners, ...noThrowsAtStart, noFetching],
+  slimmed,
 );

@@ -23,8 +23,14 @@ export type FromFrame =
 export interface Boot {
   role: "command" | "snapshot";
   module: WebAssembly.Module;
-  stdlib: ArrayBuffer;
-  snapshot?: ArrayBuffer;
+  stdlib: SharedBytes;
+  snapshot?: SharedBytes;
+}
+
+/** See workers/sandbox/shared-bytes.ts. */
+export interface SharedBytes {
+  module: WebAssembly.Module;
+  size: number;
 }
 
 /** A package's files, for `FileSystem.mount`. */

@@ -1,11 +1,12 @@
 /** The frame's script. It holds the compiled runtime and starts workers; it never runs skill code or listens to one. */
-import type { Boot, FromFrame, ToFrame } from "../../src/sandbox/protocol.ts";
+import type { Boot, FromFrame, SharedBytes, ToFrame } from "../../src/sandbox/protocol.ts";
+import { shareBytes } from "./shared-bytes.ts";
 
 function serve(page: MessagePort): void {
   const tell = (message: FromFrame) => page.postMessage(message);
   const workers = new Map<number, Worker>();
-  let runtime: { worker: Blob; module: Promise<WebAssembly.Module>; stdlib: Promise<ArrayBuffer> };
-  let snapshot: Promise<ArrayBuffer | undefined> | undefined;
+  let runtime: { worker: Blob; module: Promise<WebAssembly.Module>; stdlib: Promise<SharedBytes> };
+  let snapshot: Promise<SharedBytes | undefined> | undefined;
 
   async function spawn(id: number, role: Boot["role"], port: MessagePort): Promise<void> {
     // A URL each, since skill code could revoke one that is shared.
@@ -17,11 +18,11 @@ function serve(page: MessagePort): void {
       tell({ type: "failed", id, message: event.message ?? "its worker did not start." });
     const boot: Boot = {
       role,
-      stdlib: (await runtime.stdlib).slice(0),
-      snapshot: (await snapshot)?.slice(0),
+      stdlib: await runtime.stdlib,
+      snapshot: await snapshot,
       module: await runtime.module,
     };
-    worker.postMessage(boot, [port, boot.stdlib, ...(boot.snapshot ? [boot.snapshot] : [])]);
+    worker.postMessage(boot, [port]);
   }
 
   page.onmessage = ({ data, ports: [port] }: MessageEvent<ToFrame>) => {
@@ -32,12 +33,12 @@ function serve(page: MessagePort): void {
           module: WebAssembly.compileStreaming(
             new Response(data.wasm, { headers: { "content-type": "application/wasm" } }),
           ),
-          stdlib: data.stdlib.arrayBuffer(),
+          stdlib: shareBytes(data.stdlib),
         };
         return;
       case "snapshot":
         // One that was evicted meanwhile only costs time.
-        snapshot = data.snapshot.arrayBuffer().catch(() => undefined);
+        snapshot = shareBytes(data.snapshot).catch(() => undefined);
         return;
       case "spawn":
         return spawn(data.id, data.role, port as MessagePort).catch((error) =>

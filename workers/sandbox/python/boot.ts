@@ -5,7 +5,8 @@
 import type { PyodideAPI } from "pyodide";
 import createModule from "pyodide/pyodide.asm.mjs";
 import type { Boot } from "../../../src/sandbox/protocol.ts";
-import type { PyodideModule } from "./module.ts";
+import { type Copy, openBytes } from "../shared-bytes.ts";
+import type { EmscriptenFs, PyodideModule } from "./module.ts";
 import { packSnapshot, restoreSnapshot } from "./snapshot.ts";
 import { openStandardStreams, type Stdio } from "./stdio.ts";
 
@@ -17,6 +18,17 @@ export interface Python {
 }
 
 const ERROR_MARKER = Symbol("error marker");
+
+/** Python reads the file straight into its heap, and only what it asks for. */
+function addSharedFile(FS: EmscriptenFs, path: string, size: number, copy: Copy): void {
+  const node = FS.create(path, 0o444);
+  const read = (_stream: unknown, _heap: unknown, address: number, wanted: number, position: number) => {
+    const length = Math.min(wanted, size - position);
+    if (length > 0) copy(address, position, length);
+    return Math.max(length, 0);
+  };
+  Object.assign(node, { usedBytes: size, stream_ops: { llseek: node.stream_ops.llseek, read } });
+}
 
 export async function bootPython({ module: compiled, stdlib, snapshot, role }: Boot): Promise<Python> {
   const stdio: Python["stdio"] = {};
@@ -31,6 +43,7 @@ export async function bootPython({ module: compiled, stdlib, snapshot, role }: B
   const failed = new Promise<never>((_, reject) => {
     fail = reject;
   });
+  let copyStdlib: Copy;
   const creating = createModule({
     API: {
       config,
@@ -49,10 +62,7 @@ export async function bootPython({ module: compiled, stdlib, snapshot, role }: B
       ({ FS }: PyodideModule) => {
         FS.mkdirTree("/lib/python3.14/site-packages");
         FS.mkdirTree("/lib/python3.14/lib-dynload");
-        Object.assign(FS.create("/lib/python314.zip"), {
-          contents: new Uint8Array(stdlib),
-          usedBytes: stdlib.byteLength,
-        });
+        addSharedFile(FS, "/lib/python314.zip", stdlib.size, copyStdlib);
         openStandardStreams(FS, stdio);
       },
     ],
@@ -65,7 +75,10 @@ export async function bootPython({ module: compiled, stdlib, snapshot, role }: B
         JsvError_Check: (value: unknown) => value === ERROR_MARKER,
       });
       WebAssembly.instantiate(compiled, imports)
-        .then((instance) => done(instance, compiled))
+        .then(async (instance) => {
+          copyStdlib = await openBytes(stdlib, instance.exports.memory as WebAssembly.Memory);
+          done(instance, compiled);
+        })
         .catch(fail);
       return {};
     },
@@ -76,7 +89,7 @@ export async function bootPython({ module: compiled, stdlib, snapshot, role }: B
     return module.HEAPU8;
   };
   const restored = restoring
-    ? restoreSnapshot(snapshot, grow, (module as unknown as { _sbrk(n: number): number })._sbrk(0))
+    ? restoreSnapshot(await openBytes(snapshot, module.memory), grow, module._sbrk(0))
     : undefined;
   return { module, pyodide: module.API.finalizeBootstrap(restored), stdio };
 }

@@ -29,7 +29,7 @@ export interface EmscriptenFs {
   registerDevice(device: number, operations: object): void;
   mkdev(path: string, device: number): void;
   open(path: string, flags: number): FsStream;
-  create(path: string): FsNode & { contents: Uint8Array; usedBytes: number };
+  create(path: string, mode: number): FsNode & { stream_ops: { llseek: unknown } };
 }
 
 export interface SnapshotConfig {
@@ -45,6 +45,7 @@ export interface PyodideModule {
   memory: WebAssembly.Memory;
   jspiSupported: boolean;
   mmapAlloc(length: number): number;
+  _sbrk(increment: number): number;
   growMemory(size: number): number;
   /** The next three come from build/sandbox/pyodide-patches.ts. */
   heapLimit: number;

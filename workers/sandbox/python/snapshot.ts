@@ -1,4 +1,5 @@
 /** A heap image without its empty pages, which are half of it and cost as much to copy as full ones. */
+import type { Copy } from "../shared-bytes.ts";
 import type { SnapshotConfig } from "./module.ts";
 
 const PAGE_BYTES = 4096;
@@ -34,20 +35,21 @@ export function packSnapshot(heap: Uint8Array, config: SnapshotConfig): ArrayBuf
 
 /** `grow` gives a heap of at least that size in which nothing but the module's start-up has run. */
 export function restoreSnapshot(
-  packed: ArrayBuffer,
+  copy: Copy,
   grow: (bytes: number) => Uint8Array,
   usedBytes: number,
 ): SnapshotConfig {
-  let at = 4 + new DataView(packed).getUint32(0);
-  const { heapBytes, runs, config }: Header = JSON.parse(
-    new TextDecoder().decode(new Uint8Array(packed, 4, at - 4)),
-  );
+  // The header is read by way of the heap's start, which the restore then overwrites.
+  copy(0, 0, 4);
+  let at = 4 + new DataView(grow(0).buffer).getUint32(0);
+  copy(0, 0, at);
+  const { heapBytes, runs, config }: Header = JSON.parse(new TextDecoder().decode(grow(0).subarray(4, at)));
   const heap = grow(heapBytes);
   let done = 0;
   for (const [start, end] of runs) {
     // Start-up may have written to pages that were empty again by the time of the snapshot.
     if (done < usedBytes) heap.fill(0, done, Math.min(start, usedBytes));
-    heap.set(new Uint8Array(packed, at, end - start), start);
+    copy(start, at, end - start);
     at += end - start;
     done = end;
   }

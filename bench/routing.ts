@@ -5,6 +5,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import MiniSearch from "minisearch";
+import { withoutExclusions } from "../src/routing/exclusions.ts";
 import { rankShards } from "../src/routing/rank.ts";
 import { type Ability, buildShard } from "../src/routing/shard.ts";
 import { contendersOf } from "../src/routing/verdict.ts";
@@ -32,13 +33,18 @@ function miniSearchOf(abilities: Ability[]): (query: string) => string[] {
   return (query) => index.search(query).map(({ id }) => id);
 }
 
+/** As the library indexes its skills. */
+const shardsOf = (abilities: Ability[]) => [
+  buildShard(abilities.map((it) => ({ ...it, description: withoutExclusions(it.description) }))),
+];
+
 function lexicalOf(abilities: Ability[]): (query: string) => string[] {
-  const shards = [buildShard(abilities)];
+  const shards = shardsOf(abilities);
   return (query) => rankShards(shards, query).map(({ name }) => name);
 }
 
 function contendersFor(abilities: Ability[]): (query: string) => string[] {
-  const shards = [buildShard(abilities)];
+  const shards = shardsOf(abilities);
   return (query) => contendersOf(rankShards(shards, query), query);
 }
 

@@ -33,7 +33,31 @@ const PAIRS = `
 产品 product|市场 market|竞品 competitor|定价 pricing|价格 price|收入 revenue|利润 profit|成本 cost|预算 budget|财务 financial
 会计 accounting|税务 tax|股票 stock|投资 investment|估值 valuation|汇率 exchange rate|货币 currency|美元 dollar|欧元 euro
 人民币 yuan|日元 yen|英镑 pound|库存 inventory|订单 order|招聘 hiring|面试 interview|团队 team|战略 strategy|反馈 feedback
-评论 comment|课程 course|学习 learn|考试 exam|游戏 game|音乐 music|健康 health|单位 unit|日期 date|时区 timezone`;
+评论 comment|课程 course|学习 learn|考试 exam|游戏 game|音乐 music|健康 health|单位 unit|日期 date|时区 timezone
+工具 tool|应用 app|软件 software|系统 system|平台 platform|服务 service|功能 feature|账号 account|账户 account|用户 user
+内容 content|文字 text|段落 paragraph|章节 chapter|附件 attachment|格式 format|编码 encoding|乱码 garbled|批注 comment
+水印 watermark|页眉 header|页脚 footer|封面 cover|扫描 scan|识别 recognize|转录 transcribe|转写 transcribe|逐字稿 transcript
+朗读 speech|配音 voice|剪辑 clip|画质 quality|分辨率 resolution|尺寸 size|大小 size|裁剪 crop|缩放 resize|旋转 rotate|背景 background
+插图 illustration|漫画 comic|绘制 draw|画图 draw|示意图 diagram|架构图 architecture diagram|思维导图 mind map|信息图 infographic
+原型 prototype|设计稿 mockup|线框 wireframe|首页 homepage|落地页 landing page|导航 navigation|侧边栏 sidebar|弹窗 dialog
+滚动 scroll|溢出 overflow|对齐 alignment|间距 spacing|换行 wrap|重叠 overlap|视口 viewport|屏幕 screen|深色 dark|点击 click
+输入 input|输出 output|显示 display|隐藏 hide|打开 open|关闭 close|切换 switch|复制 copy|移动 move|添加 add|移除 remove|发送 send
+读取 read|写入 write|获取 fetch|收集 collect|整理 organize|分类 classify|归档 archive|打包 package|分享 share|订阅 subscribe
+启动 start|重启 restart|停止 stop|继续 continue|运行 run|执行 execute|初始化 initialize|卸载 uninstall|回滚 rollback|撤销 undo
+冲突 conflict|推送 push|拉取 pull|克隆 clone|变更 change|差异 diff|丢失 lost|缺失 missing|重复 duplicate|过期 expired|损坏 corrupt
+回归 regression|覆盖率 coverage|单元测试 unit test|基准 benchmark|质量 quality|验收 acceptance|规范 standard|规则 rule|清单 checklist
+解释 explain|指南 guide|教程 tutorial|手册 manual|示例 example|知识库 knowledge base|关键词 keyword|索引 index|标签 tag|上下文 context
+记忆 memory|钩子 hook|触发 trigger|参数 parameter|变量 variable|字段 field|公式 formula|单元格 cell|透视 pivot|汇总 summarize
+求和 sum|平均 average|分组 group|样本 sample|实验 experiment|假设 hypothesis|概率 probability|相关性 correlation|聚类 cluster
+算法 algorithm|请求 request|响应 response|队列 queue|存储 storage|空间 space|镜像 image|虚拟机 virtual machine|隧道 tunnel|路由 route
+防火墙 firewall|重定向 redirect|认证 authentication|授权 authorization|令牌 token|凭证 credential|签名 signature|脱敏 redact
+国际化 internationalization|本地化 localization|语言 language|中文 chinese|英文 english|语法 grammar|拼写 spelling|语气 tone
+事实 fact|核实 verify|来源 source|证据 evidence|观点 opinion|演讲 talk|故事 story|小说 novel|书籍 book|电影 movie|播客 podcast
+微信 wechat|飞书 feishu|钉钉 dingtalk|微博 weibo|知乎 zhihu|豆瓣 douban|抖音 douyin|小红书 xiaohongshu|推特 twitter|社交 social
+帖子 post|周报 weekly report|提案 proposal|方案 plan|决策 decision|目标 goal|进度 progress|复盘 retrospective|迭代 sprint|工单 ticket
+绩效 performance|薪酬 compensation|员工 employee|入职 onboarding|公司 company|行业 industry|创业 startup|融资 fundraising|渠道 channel
+流量 traffic|排名 ranking|支付 payment|账单 billing|报销 expense|现金流 cash flow|贷款 loan|利率 interest rate|基金 fund|采购 procurement
+供应商 vendor|物流 logistics|专利 patent|许可证 license|条款 terms|政策 policy|医疗 medical|药物 drug|基因 gene|蛋白质 protein`;
 
 const ENGLISH = new Map(
   PAIRS.trim()

@@ -1,3 +1,4 @@
+import { Queue } from "../core/queue.ts";
 import type { Store } from "../storage/store.ts";
 import { type Ability, BODY_CHARS, buildShard, SHARD_VERSION, type Shard } from "./shard.ts";
 import { hashOf } from "./words.ts";
@@ -6,6 +7,8 @@ import { hashOf } from "./words.ts";
 const SHARDS = 16;
 /** Less text than this is indexed sooner than a worker starts. */
 const INLINE_CHARS = 20_000;
+/** Starting a read takes the page a fraction of a millisecond, which adds up to a long task. */
+const READS_AT_ONCE = 16;
 
 /** An ability whose body is read only when its `version` is new to the index. */
 export interface Listed extends Omit<Ability, "body"> {
@@ -19,6 +22,24 @@ interface Kept {
 }
 
 type Builder = Awaited<ReturnType<typeof import("./index-worker.ts").startBuilder>>;
+
+async function withBodies(group: readonly Listed[]): Promise<Ability[]> {
+  const abilities: Ability[] = [];
+  while (abilities.length < group.length) {
+    // The first read opens its pack, which reads side by side would each do for themselves.
+    const batch = group.slice(
+      abilities.length,
+      abilities.length + (abilities.length > 0 ? READS_AT_ONCE : 1),
+    );
+    const reads = batch.map(async ({ name, description, body }) => ({
+      name,
+      description,
+      body: (await body?.())?.slice(0, BODY_CHARS),
+    }));
+    abilities.push(...(await Promise.all(reads)));
+  }
+  return abilities;
+}
 
 /** The shards of a changing set of abilities, kept in the store. */
 export class LastingIndex {
@@ -34,39 +55,37 @@ export class LastingIndex {
   async shardsOf(listed: readonly Listed[], signal: AbortSignal): Promise<Shard[]> {
     const groups = Array.from({ length: SHARDS }, (): Listed[] => []);
     for (const ability of listed) groups[hashOf(ability.name) % SHARDS]?.push(ability);
-    let builder: Builder | undefined;
+    let builder: Promise<Builder> | undefined;
     let inlineChars = 0;
     const build = async (abilities: Ability[]) => {
       for (const { description, body = "" } of abilities) inlineChars += description.length + body.length;
       if (inlineChars <= INLINE_CHARS) return buildShard(abilities);
-      builder ??= (await import("./index-worker.ts")).startBuilder(signal);
-      return builder.build(abilities);
+      builder ??= import("./index-worker.ts").then(({ startBuilder }) => startBuilder(signal));
+      return (await builder).build(abilities);
     };
-    try {
-      const shards: Shard[] = [];
-      for (const [number, group] of groups.entries()) {
-        signal.throwIfAborted();
-        if (group.length > 0) shards.push(await this.#shardOf(number, group, build));
-      }
-      return shards;
-    } finally {
-      builder?.stop();
-    }
+    // One group is read while the worker indexes the one before.
+    const reading = new Queue();
+    const make = async (group: Listed[]) =>
+      build(
+        await reading.run(() => {
+          signal.throwIfAborted();
+          return withBodies(group);
+        }),
+      );
+    const shards = groups.flatMap((group, number) =>
+      group.length > 0 ? this.#shardOf(number, group, make) : [],
+    );
+    await Promise.allSettled(shards);
+    (await builder)?.stop();
+    return Promise.all(shards);
   }
 
-  async #shardOf(number: number, group: Listed[], build: Builder["build"]): Promise<Shard> {
+  async #shardOf(number: number, group: Listed[], make: (group: Listed[]) => Promise<Shard>): Promise<Shard> {
     const key = this.#prefix + number;
     const contents = JSON.stringify([SHARD_VERSION, group.map(({ name, version }) => [name, version])]);
     let kept = this.#kept.get(number) ?? (await this.#store.get<Kept>(key));
     if (kept?.contents !== contents) {
-      const read = async ({ name, description, body }: Listed): Promise<Ability> => ({
-        name,
-        description,
-        body: (await body?.())?.slice(0, BODY_CHARS),
-      });
-      // The first read opens its pack, which reads side by side would each do for themselves.
-      const first = await read(group[0] as Listed);
-      kept = { contents, shard: await build([first, ...(await Promise.all(group.slice(1).map(read)))]) };
+      kept = { contents, shard: await make(group) };
       // With storage full, ranking still works: the shard is made again after a reload.
       await Promise.allSettled([this.#store.write({ put: [{ key, value: kept }] })]);
     }

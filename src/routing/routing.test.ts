@@ -4,6 +4,7 @@ import { skillOf } from "../../tests/support/scripted-agent.ts";
 import { seeded } from "../../tests/support/seeded.ts";
 import { MemoryStore } from "../storage/memory-store.ts";
 import { listSkills } from "./catalogue.ts";
+import { withoutExclusions } from "./exclusions.ts";
 import { LastingIndex } from "./lasting-index.ts";
 import { rankAbilities, rankShards } from "./rank.ts";
 import { SkillRanker } from "./skill-ranker.ts";
@@ -60,6 +61,15 @@ test("a request in one language finds a skill in the other, and says by which wo
     { name: "csv-clean", words: ["清理", "表格"] },
   ]);
   expect(rankAbilities(abilities, "today's exchange rate")[0]?.name).toBe("rates");
+});
+
+test.each([
+  "Merges PDFs. NOT for scans (use ocr).",
+  "Merges PDFs. Do not use for scans.",
+  "Merges PDFs. For scans, use the ocr skill instead.",
+  "Merges PDFs. 不适用于扫描件。",
+])("what a description rules out does not count for it: %s", (description) => {
+  expect(withoutExclusions(`${description} Keeps bookmarks.`)).toMatch(/^Merges PDFs\. +Keeps bookmarks\.$/);
 });
 
 test("an index outlasts a reload, and a change reads only the bodies near it", async () => {

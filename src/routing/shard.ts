@@ -10,7 +10,7 @@ export interface Ability {
 }
 
 /** Raise this whenever words or weights change, so that stored shards are made again. */
-export const SHARD_VERSION = 2;
+export const SHARD_VERSION = 3;
 /** What a body says after this adds time, and nothing to the ranking. */
 export const BODY_CHARS = 30_000;
 
@@ -22,7 +22,7 @@ const IN_BODY = 4;
 const FIELDS = [
   { key: "title", flag: IN_NAME, weight: 0.7, saturation: 0.5, usualLength: 3, lengthEffect: 0.3 },
   { key: "description", flag: IN_DESCRIPTION, weight: 1, saturation: 1, usualLength: 35, lengthEffect: 0.4 },
-  { key: "body", flag: IN_BODY, weight: 1, saturation: 3, usualLength: 1000, lengthEffect: 0.75 },
+  { key: "body", flag: IN_BODY, weight: 1, saturation: 3, usualLength: 1000, lengthEffect: 0.4 },
 ] as const;
 
 /** An inverted index in flat arrays, which cross to a worker or into storage at the cost of a copy. */

@@ -89,6 +89,26 @@ describe("a small model", () => {
     expect(commands[0]?.skill).toBe("takings");
   });
 
+  test("is shown where the attachment goes when a script's arguments are unknown", async () => {
+    const sources = { "scripts/check.py": '"""Checks a diagram."""\nimport sys\nprint(sys.argv[1])' };
+    const files = ["SKILL.md", "scripts/check.py"];
+    const skills = [
+      skillOf("diagram", { description: "Check a diagram.", body: "check.py", files, sources }),
+    ];
+    const { ask, requests } = await scriptedAgent([["Fine."]], { ...small, skills });
+    await ask("Check this diagram", { files: { "flow.xml": "<a/>" } });
+    expect(requests[0]?.callable?.[0]?.inputSchema.properties?.args).toMatchObject({
+      description: 'Command-line arguments, such as ["flow.xml"]',
+    });
+  });
+
+  test("has to choose after two searches that found skills", async () => {
+    const searches = ["zzz", "sales", "report"].map((query): Step => [call("search_skills", { query })]);
+    const { ask, requests } = await scriptedAgent([...searches, ["None."]], small);
+    await ask("Hello");
+    expect(requests.map((it) => names(it)?.includes("search_skills"))).toEqual([true, true, true, false]);
+  });
+
   test("may still call the tools that it was not told of", async () => {
     const run = call("run_skill_script", { skill_name: "sales", script_name: "scripts/forecast.py" });
     const { ask } = await scriptedAgent([[run, call("execute_python", { path: "a.py" })], ["Done"]], small);

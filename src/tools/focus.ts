@@ -18,6 +18,8 @@ import { objectOf, type SkillReader, STRING, type Workbench } from "./toolkit.ts
 const UNDECLARED = ["read_skill_resource", "run_skill_script", "edit_file", "list_files"];
 /** These prepare the work; they are not the work. */
 const LOOKUPS = ["load_skill", "search_skills", "read_skill_resource"];
+/** Left to it, a small model searches until its steps run out. Searches that found nothing do not count. */
+const MOST_SEARCHES = 2;
 const BRIEF_TOKENS = 700;
 const MOST_CHOICES = 60;
 const HELP_CHARS = 90;
@@ -68,6 +70,8 @@ function progressOf(events: readonly AgentEvent[]) {
     isRepeating: calls.length > 1 && calls.at(-1) === calls.at(-2),
     failuresInARow,
     calls,
+    searches: results.filter(({ name, output }) => name === "search_skills" && output.startsWith("- "))
+      .length,
     lastSuccess: failuresInARow === 0 ? work.at(-1)?.name : undefined,
     hasSucceeded: work.length > failuresInARow,
     hasLoaded:
@@ -120,7 +124,9 @@ export class Focus {
     const all = [...tools, ...scripts.map(({ tool }) => tool)];
     const typed = scripts.map(({ tool, schema }) => ({ ...tool, inputSchema: schema }));
     const names = skills.flatMap(({ name, modelInvocable }) => (modelInvocable ? name : []));
-    const general = declared.map((spec) => (spec === load ? withEnum(spec, { skill_name: names }) : spec));
+    const general = declared
+      .filter(({ name }) => name !== "search_skills" || progress.searches < MOST_SEARCHES)
+      .map((spec) => (spec === load ? withEnum(spec, { skill_name: names }) : spec));
     const callable = [...typed, ...general, ...(skill ? this.#skillFileTools(skill) : [])];
     // One failure earns one repair.
     if (progress.failuresInARow > 1 || progress.isRepeating) {

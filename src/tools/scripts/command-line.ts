@@ -2,6 +2,9 @@ import type { JSONSchema7 } from "@ai-sdk/provider";
 import type { Script, ScriptParameter } from "../../core/script.ts";
 import { objectOf } from "../toolkit.ts";
 
+/** Describes the list of words that a script takes where its source does not show its arguments. */
+export const PLAIN_ARGUMENTS = "Command-line arguments";
+
 function schemaOf(parameter: ScriptParameter): JSONSchema7 {
   const { type, choices, list, count, required, description } = parameter;
   const one: JSONSchema7 = { type, ...(choices && { enum: choices }) };

@@ -7,7 +7,7 @@ import { interpreterByEnding } from "../../sandbox/layout.ts";
 import type { SkillReader } from "../toolkit.ts";
 import { scriptOf, typedOf } from "../typed.ts";
 import { Parser, readArgparse } from "./argparse.ts";
-import { inputSchemaOf, wordsOf } from "./command-line.ts";
+import { inputSchemaOf, PLAIN_ARGUMENTS, wordsOf } from "./command-line.ts";
 
 /** A longer script is generated or bundled; it still runs, with a plain list of arguments. */
 const MOST_SOURCE_BYTES = 300_000;
@@ -34,7 +34,7 @@ function commandsOf(parser: Parser, above: Found): Found[] {
   const further: ScriptParameter = {
     name: found.parameters.some(({ name }) => name === "args") ? "more_args" : "args",
     type: "string",
-    description: "Command-line arguments",
+    description: PLAIN_ARGUMENTS,
     required: false,
     list: "together",
     depth,

@@ -4,7 +4,7 @@ import type { Script, ScriptParameter } from "../../core/script.ts";
 import { nameOf } from "../../files/paths.ts";
 import { gistOf, rankAbilities } from "../../routing/rank.ts";
 import { termsOf } from "../../routing/words.ts";
-import { inputSchemaOf } from "./command-line.ts";
+import { inputSchemaOf, PLAIN_ARGUMENTS } from "./command-line.ts";
 
 const MOST_SCRIPTS = 3;
 /** A script is offered beside the best one unless that scores this many times more. */
@@ -89,11 +89,16 @@ function wantedParameters(script: Script, request: Request): ScriptParameter[] {
 
 function narrow(script: Script, request: Request, matches: boolean): Narrowed {
   const inputs = inputsOf(request);
-  const parameters = wantedParameters(script, request).map((parameter) =>
-    parameter.file === "input" && inputs.length > 0 && inputs.length <= MOST_FILES
+  const [attachment] = request.attached;
+  const isUntyped = script.parameters.length === 1 && script.parameters[0]?.description === PLAIN_ARGUMENTS;
+  const parameters = wantedParameters(script, request).map((parameter) => {
+    // Nothing else tells the model that this is where the file goes.
+    if (isUntyped && attachment)
+      return { ...parameter, description: `${PLAIN_ARGUMENTS}, such as ${JSON.stringify([attachment])}` };
+    return parameter.file === "input" && inputs.length > 0 && inputs.length <= MOST_FILES
       ? { ...parameter, choices: inputs }
-      : parameter,
-  );
+      : parameter;
+  });
   const isGiven = (parameter: ScriptParameter) => {
     if (parameter.file === "input") return request.files.length > 0 || /\bsample\b|示例/i.test(request.text);
     return !isNumeric(parameter) || request.text.search(NUMBER) >= 0;

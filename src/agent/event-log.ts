@@ -1,7 +1,7 @@
 import type { AgentEvent, TextEvent, ToolCallEvent, ToolResultEvent, UserEvent } from "../core/events.ts";
 import { Queue } from "../core/queue.ts";
 import { conversationPrefix } from "../files/workspace.ts";
-import type { Store } from "../storage/store.ts";
+import type { Store, StoredRecord } from "../storage/store.ts";
 
 /** The most text that a closed page can lose, in time. */
 const TEXT_SAVE_MS = 300;
@@ -52,6 +52,7 @@ export class TurnLog {
   readonly #prefix: string;
   readonly #writes = new Queue();
   #firstUnsaved = 0;
+  #isWriting = false;
   #block: string | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -65,7 +66,7 @@ export class TurnLog {
   }
 
   get isSaved(): boolean {
-    return this.#firstUnsaved === this.#events.length;
+    return !this.#isWriting && this.#firstUnsaved === this.#events.length;
   }
 
   append(event: AgentEvent): void {
@@ -97,12 +98,15 @@ export class TurnLog {
         .slice(first)
         .map((value, index) => ({ key: eventKey(this.#prefix, first + index), value }));
       this.#firstUnsaved = this.#events.length;
+      this.#isWriting = true;
       try {
         await this.#store.write({ put });
         return undefined;
       } catch (error) {
         this.#firstUnsaved = first;
         return { error };
+      } finally {
+        this.#isWriting = false;
       }
     });
   }
@@ -117,11 +121,20 @@ export class EventLog {
   readonly #prefix: string;
   /** This page's turns. For these, memory is ahead of the store. */
   readonly #own = new Map<string, TurnLog>();
+  readonly #isWatching: boolean;
+  #stored: Promise<Map<string, AgentEvent[]>> | undefined;
   #latestStart = 0;
 
-  constructor(store: Store, conversationId: string) {
+  /** For as long as `lifetime` lasts, the store is read again only after another tab has written to the log. */
+  constructor(store: Store, conversationId: string, lifetime?: AbortSignal) {
     this.#store = store;
     this.#prefix = `${conversationPrefix(conversationId)}events/`;
+    this.#isWatching = lifetime !== undefined;
+    lifetime?.addEventListener(
+      "abort",
+      store.watch(this.#prefix, () => this.#forgetSaved()),
+      { once: true },
+    );
   }
 
   /** Every tool call in it has a result, but for those that this page is running. */
@@ -131,6 +144,8 @@ export class EventLog {
 
   /** Starts a turn after all that are known, even if the clock has been set back. */
   async begin(): Promise<{ earlier: AgentEvent[]; turn: TurnLog }> {
+    // Storage may have been full when they ended.
+    for (const turn of this.#own.values()) if (!turn.isSaved) void turn.save();
     const earlier = (await this.#turns()).flatMap(([, events]) => closed(events));
     this.#latestStart = Math.max(Date.now(), this.#latestStart + 1);
     const key = turnKey(this.#latestStart, crypto.randomUUID().slice(0, 8));
@@ -147,29 +162,47 @@ export class EventLog {
     const keys = turns.slice(turns.indexOf(first)).map(([key]) => key);
     await this.#store.write({ removePrefix: keys.map((key) => `${this.#prefix}${key}/`) });
     for (const key of keys) this.#own.delete(key);
+    this.#stored = undefined;
     return structuredClone(first[1][0] as UserEvent);
   }
 
-  /** Fills an empty log, in one write. */
-  async import(events: readonly AgentEvent[]): Promise<void> {
+  /** What fills an empty log with `events`. */
+  recordsOf(events: readonly AgentEvent[]): StoredRecord[] {
     let turn = 0;
-    const put = events.map((value, index) => {
+    return events.map((value, index) => {
       if (value.type === "user" || events[index - 1]?.type === "done") turn++;
       return { key: eventKey(`${this.#prefix}${turnKey(turn, "imported")}/`, index), value };
     });
-    await this.#store.write({ put });
   }
 
-  async #turns(): Promise<[key: string, events: readonly AgentEvent[]][]> {
+  /** The other tab may also have deleted turns of ours. */
+  #forgetSaved(): void {
+    this.#stored = undefined;
+    for (const [key, turn] of this.#own)
+      if (turn.isSaved && turn.events.at(-1)?.type === "done") this.#own.delete(key);
+  }
+
+  async #readStored(): Promise<Map<string, AgentEvent[]>> {
     const stored = new Map<string, AgentEvent[]>();
     for (const { key, value } of await this.#store.list<AgentEvent>(this.#prefix)) {
       const turn = key.slice(this.#prefix.length, key.lastIndexOf("/"));
       if (!stored.get(turn)?.push(value)) stored.set(turn, [value]);
       this.#latestStart = Math.max(this.#latestStart, Number.parseInt(turn, 10));
     }
-    const own = Array.from(this.#own, ([key, turn]) => [key, turn.events] as const);
-    return [...new Map<string, readonly AgentEvent[]>([...stored, ...own])].sort(([a], [b]) =>
-      a < b ? -1 : 1,
+    return stored;
+  }
+
+  async #turns(): Promise<[key: string, events: readonly AgentEvent[]][]> {
+    const own = new Map(this.#own);
+    const reading = this.#stored ?? this.#readStored();
+    if (this.#isWatching) this.#stored = reading;
+    const turns = new Map<string, readonly AgentEvent[]>(
+      await reading.catch((error) => {
+        this.#stored = undefined;
+        throw error;
+      }),
     );
+    for (const [key, { events }] of [...own, ...this.#own]) turns.set(key, events);
+    return [...turns].sort(([a], [b]) => (a < b ? -1 : 1));
   }
 }

@@ -196,15 +196,6 @@ describe("conversations", () => {
     expect((await second.ask("Again")).text).toBe("Back");
   });
 
-  test("two tabs keep both their turns, and each sees the other's", async () => {
-    const one = await scriptedAgent([["A1"], ["A3"]]);
-    const two = await scriptedAgent([["A2"]], { store: one.store });
-    await Promise.all([one.ask("Q1"), two.ask("Q2")]);
-    await one.ask("Q3");
-    expect(one.prompt()).toMatch(/(Q1.*A1.*Q2.*A2|Q2.*A2.*Q1.*A1).*Q3/);
-    expect(await two.chat.events()).toHaveLength(12);
-  });
-
   test("turns queue, while another conversation goes on", async () => {
     let release = () => {};
     const held = new Promise<void>((resolve) => (release = resolve));

@@ -82,12 +82,14 @@ export async function runLoop(
     const tokens = budget().promptTokens - estimateTokens(systemText + JSON.stringify(declared));
     const units = fitUnits(unitsOf(turn.events), tokens);
     // A large model that asks for a skill has overlooked the copy in the user's message, and has room for another.
-    const unasked = budget().isSmall
-      ? []
-      : turn.events.flatMap((it) => (it.type === "skill" && it.ranked ? it.instructions : []));
+    const unasked = new Set(
+      budget().isSmall
+        ? []
+        : turn.events.flatMap((it) => (it.type === "skill" && it.ranked ? it.instructions : [])),
+    );
     visibleSkills = units.flatMap(({ role, materials }) =>
       materials.flatMap((it) =>
-        isInstructions(it) && !(role === "user" && unasked.includes(it.output)) ? it.output : [],
+        isInstructions(it) && !(role === "user" && unasked.has(it.output)) ? it.output : [],
       ),
     );
     return {

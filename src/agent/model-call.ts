@@ -1,7 +1,7 @@
 import { abortable, wait } from "../core/abort.ts";
 import type { SentToModel } from "../core/events.ts";
 import { type FinishReason, type Model, ModelError, type ModelPart, type TokenUsage } from "../core/model.ts";
-import { changeOf, sentToModel } from "./sent.ts";
+import { changeOf, lastSentToModel } from "./sent.ts";
 import type { Turn } from "./turn.ts";
 
 const FIRST_RETRY_MS = 1000;
@@ -70,7 +70,7 @@ async function attempt(turn: Turn, model: Model, sent: SentToModel, text: Contin
   try {
     return await abortable(receive(turn, measured(), text), signal);
   } finally {
-    const change = changeOf(sentToModel(turn.events).at(-1), sent);
+    const change = changeOf(lastSentToModel(turn.events), sent);
     turn.emit({ type: "model-call", sent: change, durationMs: elapsed(), ...figures });
   }
 }

@@ -2,22 +2,34 @@ import type { AgentEvent, ModelCallEvent, SentToModel } from "../core/events.ts"
 
 const isSame = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
 
+/** Uses up `before`, whose prompt becomes this one's. */
+function following(before: SentToModel | undefined, { sent }: ModelCallEvent): SentToModel {
+  const { keptMessages, prompt: added, tools, callable, ...rest } = sent;
+  const prompt = before?.prompt ?? [];
+  prompt.splice(keptMessages);
+  for (const message of added) prompt.push(message);
+  return {
+    ...rest,
+    prompt,
+    tools: tools === "unchanged" ? (before?.tools ?? []) : tools,
+    ...(callable && { callable: callable === "unchanged" ? before?.callable : callable }),
+  };
+}
+
+const callsOf = (events: readonly AgentEvent[]) => events.filter((event) => event.type === "model-call");
+
 /** What each of the `model-call` events sent, whole and in their order. */
 export function sentToModel(events: readonly AgentEvent[]): SentToModel[] {
-  const all: SentToModel[] = [];
-  for (const event of events) {
-    if (event.type !== "model-call") continue;
-    const { keptMessages, prompt, tools, callable, ...rest } = event.sent;
-    const before = all.at(-1);
-    const kept = before?.prompt.slice(0, keptMessages) ?? [];
-    all.push({
-      ...rest,
-      prompt: [...kept, ...prompt],
-      tools: tools === "unchanged" ? (before?.tools ?? []) : tools,
-      ...(callable && { callable: callable === "unchanged" ? before?.callable : callable }),
-    });
-  }
-  return all;
+  let latest: SentToModel | undefined;
+  return callsOf(events).map((call) => {
+    latest = following(latest, call);
+    return { ...latest, prompt: [...latest.prompt] };
+  });
+}
+
+/** The last of `sentToModel`, without the cost of copying every earlier prompt. */
+export function lastSentToModel(events: readonly AgentEvent[]): SentToModel | undefined {
+  return callsOf(events).reduce<SentToModel | undefined>(following, undefined);
 }
 
 /** What is new in `now`, so that the log grows with the conversation and not with its square. */

@@ -43,7 +43,10 @@ export class Turn {
       return "error";
     });
     const failure = await turn.#log.save();
-    if (failure) turn.emit(errorEvent(failure.error));
+    const unsaved = failure && errorEvent(failure.error);
+    const last = turn.#log.events.at(-1);
+    // The same failure may be what ended the turn.
+    if (unsaved && !(last?.type === "error" && last.code === unsaved.code)) turn.emit(unsaved);
     const done: DoneEvent = { type: "done", reason, ...(turn.#usage && { usage: turn.#usage }) };
     turn.#log.append(done);
     // A page may close as soon as it sees `done`.

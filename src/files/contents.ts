@@ -13,6 +13,11 @@ export async function toBytes(data: FileData): Promise<Uint8Array<ArrayBuffer>> 
   return new Uint8Array(data instanceof Blob ? await data.arrayBuffer() : data);
 }
 
+export function byteLength(data: FileData): number {
+  if (typeof data === "string") return new TextEncoder().encode(data).length;
+  return data instanceof Blob ? data.size : data.byteLength;
+}
+
 export async function sha256(data: FileData): Promise<string> {
   return toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", await toBytes(data))));
 }

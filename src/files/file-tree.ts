@@ -2,7 +2,7 @@ import { SkilltabError } from "../core/errors.ts";
 import type { Entry, FileData, StoredFile } from "../core/files.ts";
 import { formatBytes, type Limits } from "../core/limits.ts";
 import type { Store, StoredRecord } from "../storage/store.ts";
-import { bundleFiles, sliceFile } from "./contents.ts";
+import { bundleFiles, byteLength, sliceFile } from "./contents.ts";
 
 /** What becomes of one path. `null` forgets it. */
 export type Change =
@@ -25,6 +25,7 @@ export class FileTree {
   readonly #entries = new Map<string, Entry>();
   readonly #blobs = new Map<string, Blob>();
   readonly #blobUsers = new Map<string, number>();
+  readonly #unwatch: () => void;
   #bytes = 0;
   #loading: Promise<void> | undefined;
   /** Rises with every change. */
@@ -34,23 +35,26 @@ export class FileTree {
     this.#store = store;
     this.#prefix = prefix;
     this.#limits = limits;
+    this.#unwatch = store.watch(`${prefix}/`, () => (this.#loading = undefined));
   }
 
   /** The record of a path has the key `prefix + path`. */
   static async open(store: Store, prefix: string, limits: Limits): Promise<FileTree> {
     const tree = new FileTree(store, prefix, limits);
-    store.watch(`${prefix}/`, () => (tree.#loading = undefined));
     await tree.refresh();
     return tree;
   }
 
   /** Catches up with other tabs. It costs nothing unless one has written here. */
   refresh(): Promise<void> {
-    const load = async () => {
+    const load = async (): Promise<void> => {
+      const { revision } = this;
       const records = await this.#store.list<Entry>(`${this.#prefix}/`);
       const blobs = await this.#store.blobs(
         records.flatMap(({ value }) => (value.kind === "file" ? value.blob : [])),
       );
+      // A commit meanwhile is missing from what was read.
+      if (revision !== this.revision) return load();
       const entries = new Map<string, Entry | null>(Array.from(this.#entries.keys(), (path) => [path, null]));
       for (const { key, value } of records) entries.set(key.slice(this.#prefix.length), value);
       this.#apply(entries, blobs);
@@ -60,6 +64,12 @@ export class FileTree {
       throw error;
     });
     return this.#loading;
+  }
+
+  /** Lets go of the blobs, whose space the browser cannot free while they are held. */
+  close(): void {
+    this.#unwatch();
+    this.#blobs.clear();
   }
 
   get entries(): ReadonlyMap<string, Entry> {
@@ -77,8 +87,9 @@ export class FileTree {
     return blob && sliceFile(entry, blob);
   }
 
-  /** Throws past the quota. */
+  /** Throws past the quota, before any file is read. */
   async stage(changes: ReadonlyMap<string, Change>): Promise<Staged> {
+    this.#checkQuota(changes);
     const { files, blobs } = await bundleFiles(
       [...changes].flatMap(([path, change]) =>
         change?.kind === "file" ? [[path, change.data] as const] : [],
@@ -92,14 +103,13 @@ export class FileTree {
         entries.set(path, { ...(files.get(path) as StoredFile), mtime, executable });
       }
     }
-    this.#checkQuota(entries);
     return { tree: this, entries, blobs };
   }
 
   /** Saves changes to trees of one store together, with any other `records`: all or none. */
   static async commit(stages: Staged[], records: StoredRecord[] = []): Promise<void> {
-    const first = stages.find(({ entries }) => entries.size > 0);
-    if (!first) return;
+    const [first] = stages;
+    if (!first || (records.length === 0 && stages.every(({ entries }) => entries.size === 0))) return;
     const blobs = new Map(stages.flatMap((stage) => [...stage.blobs]));
     const batch = { put: [...records], remove: [] as string[], blobs };
     for (const { tree, entries } of stages) {
@@ -112,16 +122,16 @@ export class FileTree {
     const store = first.tree.#store;
     await store.write(batch);
     // The store's own copies may lie on disk, which frees the memory of ours.
-    const saved = await store.blobs(batch.blobs.keys());
+    const saved = blobs.size > 0 ? await store.blobs(blobs.keys()).catch(() => blobs) : blobs;
     for (const { tree, entries } of stages) if (entries.size > 0) tree.#apply(entries, saved);
   }
 
-  #checkQuota(entries: ReadonlyMap<string, Entry | null>): void {
+  #checkQuota(changes: ReadonlyMap<string, Change>): void {
     let bytes = this.#bytes;
     let count = this.#entries.size;
-    for (const [path, entry] of entries) {
-      bytes += sizeOf(entry) - sizeOf(this.#entries.get(path));
-      count += Number(entry !== null) - Number(this.#entries.has(path));
+    for (const [path, change] of changes) {
+      bytes += (change?.kind === "file" ? byteLength(change.data) : 0) - sizeOf(this.#entries.get(path));
+      count += Number(change !== null) - Number(this.#entries.has(path));
     }
     const { workspaceBytes, workspaceFiles } = this.#limits;
     if (bytes > workspaceBytes && bytes > this.#bytes) {

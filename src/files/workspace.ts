@@ -1,7 +1,7 @@
 import { SkilltabError } from "../core/errors.ts";
 import type { FileData, FileInfo } from "../core/files.ts";
 import type { Limits } from "../core/limits.ts";
-import type { Store } from "../storage/store.ts";
+import type { Store, StoredRecord } from "../storage/store.ts";
 import { type Change, FileTree, type Staged } from "./file-tree.ts";
 import { isWithin, MAX_LINK_HOPS, parentOf, resolvePath, WORKSPACE, workspacePath } from "./paths.ts";
 import { stageUndo, undoRecord } from "./undo.ts";
@@ -44,9 +44,12 @@ export class Workspace {
     return (await this.commit(await stageUndo(this.#store, this.#undoKey(id), this.tree))) as string;
   }
 
-  /** Writes all the files, replacing those that exist, or none. It cannot be undone; `stage` and `commit` can. */
-  async write(files: Iterable<readonly [path: string, data: FileData]>): Promise<void> {
-    await FileTree.commit([await this.stage(files)]);
+  /** Writes all the files, and any other `records`, or none. It cannot be undone; `stage` and `commit` can. */
+  async write(
+    files: Iterable<readonly [path: string, data: FileData]>,
+    records?: StoredRecord[],
+  ): Promise<void> {
+    await FileTree.commit([await this.stage(files)], records);
   }
 
   async stage(files: Iterable<readonly [path: string, data: FileData]>): Promise<Staged> {

@@ -47,22 +47,15 @@ export class LiveConversation implements Conversation {
   readonly #lifetime: AbortSignal;
   readonly #bench: Workbench;
   #info: ConversationInfo;
-  #loaded: readonly string[];
+  #loaded: readonly string[] = [];
 
-  private constructor(
-    services: Services,
-    info: ConversationInfo,
-    workspace: Workspace,
-    log: EventLog,
-    loaded: readonly string[],
-  ) {
+  private constructor(services: Services, info: ConversationInfo, workspace: Workspace) {
     this.id = info.id;
     this.#services = services;
     this.#info = info;
     this.#workspace = workspace;
-    this.#log = log;
-    this.#loaded = loaded;
     this.#lifetime = AbortSignal.any([services.lifetime, this.#removed.signal]);
+    this.#log = new EventLog(services.store, info.id, this.#lifetime);
     this.#bench = {
       limits: services.limits,
       exec: (commandLine, options) => this.exec(commandLine, options),
@@ -72,12 +65,10 @@ export class LiveConversation implements Conversation {
   }
 
   static async open(services: Services, info: ConversationInfo): Promise<LiveConversation> {
-    const log = new EventLog(services.store, info.id);
-    const [workspace, events] = await Promise.all([
-      Workspace.open(services.store, info.id, services.limits),
-      log.read(),
-    ]);
-    return new LiveConversation(services, info, workspace, log, loadedSkills(events));
+    const workspace = await Workspace.open(services.store, info.id, services.limits);
+    const conversation = new LiveConversation(services, info, workspace);
+    conversation.#loaded = loadedSkills(await conversation.#log.read());
+    return conversation;
   }
 
   get title(): string {
@@ -180,6 +171,7 @@ export class LiveConversation implements Conversation {
   async close(): Promise<void> {
     this.#removed.abort(new SkilltabError("no-such-conversation", "This conversation was deleted."));
     await Promise.allSettled([...this.#running, this.#calls.idle(), this.#infoChanges.run(async () => {})]);
+    this.#workspace.tree.close();
   }
 
   #during(...signals: (AbortSignal | undefined)[]): AbortSignal {
@@ -200,8 +192,9 @@ export class LiveConversation implements Conversation {
     return this.#infoChanges.run(async () => {
       // Another tab may have renamed it.
       const stored = (await index.get(this.id)) ?? this.#info;
-      this.#info = { ...stored, ...change(stored) };
-      await index.save(this.#info);
+      const info = { ...stored, ...change(stored) };
+      await index.save(info);
+      this.#info = info;
     });
   }
 

@@ -2,7 +2,7 @@ import { EventLog } from "../agent/event-log.ts";
 import { SkilltabError } from "../core/errors.ts";
 import { Queue } from "../core/queue.ts";
 import { Workspace } from "../files/workspace.ts";
-import type { ConversationInfo } from "../storage/conversations.ts";
+import { type ConversationInfo, infoRecord } from "../storage/conversations.ts";
 import type { Conversations } from "./api.ts";
 import { LiveConversation } from "./conversation.ts";
 import type { Services } from "./services.ts";
@@ -39,21 +39,16 @@ async function search({ index, store }: Services, query: string): ReturnType<Con
   return found;
 }
 
-/** The conversation is listed only once all of it is saved. */
-async function importInto({ index, store, limits }: Services, file: Blob): Promise<ConversationInfo> {
+/** In one write. */
+async function importInto({ store, limits }: Services, file: Blob): Promise<ConversationInfo> {
   const { title, events, files } = await (await import("./conversation-file.ts")).readConversation(
     file,
     limits,
   );
   const info = newInfo(title);
-  try {
-    await (await Workspace.open(store, info.id, limits)).write(files);
-    await new EventLog(store, info.id).import(events);
-    await index.save(info);
-  } catch (error) {
-    await index.remove(info.id);
-    throw error;
-  }
+  const workspace = await Workspace.open(store, info.id, limits);
+  const records = [...new EventLog(store, info.id).recordsOf(events), infoRecord(info)];
+  await workspace.write(files, records).finally(() => workspace.tree.close());
   return info;
 }
 
@@ -112,8 +107,10 @@ export async function openConversations(
       inOrder(async () => {
         await live.get(id)?.close();
         live.delete(id);
-        await index.remove(id);
-        if (current.id === id) current = await latest();
+        // If it cannot be deleted, it is opened anew.
+        await index.remove(id).finally(async () => {
+          if (current.id === id) current = await latest();
+        });
       }),
   };
   const close = () =>

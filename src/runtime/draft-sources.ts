@@ -66,7 +66,7 @@ async function fromConversation(services: Services, id: string, name: string): P
   const paths = new Set(workspace.list().map(({ path }) => path));
   const outline = await outlineOf(await new EventLog(store, id).read(), async (path) =>
     paths.has(path) ? workspace.read(path).text() : undefined,
-  );
+  ).finally(() => workspace.tree.close());
   if (!outline)
     throw new SkilltabError("empty-conversation", "The conversation has no request to make a skill of.");
   return new Map(Array.from(skillFrom(name, outline), ([path, text]) => [path, sandbox.mask(text)]));

@@ -5,7 +5,7 @@ import { SkilltabError } from "../core/errors.ts";
 import type { Limits } from "../core/limits.ts";
 import { readOwnZip } from "../files/archives/read-own-zip.ts";
 import { writeZip } from "../files/archives/write-zip.ts";
-import { FORMAT_VERSION, type Store } from "./store.ts";
+import { FORMAT_VERSION, type Store, type StoredRecord } from "./store.ts";
 
 const MANIFEST = "backup.json";
 
@@ -16,9 +16,21 @@ const manifest = z.object({
 
 const blobPath = (id: string): string => `blobs/${encodeURIComponent(id)}`;
 
-export async function writeBackup(store: Store): Promise<Blob> {
+/** Starts over if a write deletes a blob between the two reads: such a backup could not be restored. */
+async function readAll(store: Store, attempts = 5): Promise<[StoredRecord[], Map<string, Blob>]> {
   const records = await store.list("");
-  const blobs = await store.blobs(records.flatMap((record) => record.blobs ?? []));
+  const ids = records.flatMap((record) => record.blobs ?? []);
+  const blobs = await store.blobs(ids);
+  if (ids.every((id) => blobs.has(id))) return [records, blobs];
+  if (attempts > 1) return readAll(store, attempts - 1);
+  throw new SkilltabError(
+    "storage-busy",
+    "Files kept changing during the backup. Let running work end, then try again.",
+  );
+}
+
+export async function writeBackup(store: Store): Promise<Blob> {
+  const [records, blobs] = await readAll(store);
   return writeZip([
     [MANIFEST, new Blob([stringify({ format: FORMAT_VERSION, records })])],
     ...Array.from(blobs, ([id, blob]) => [blobPath(id), blob] as const),

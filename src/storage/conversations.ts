@@ -14,6 +14,11 @@ const INFO_PREFIX = "conversation-info/";
 export const GRANTS = "grant/";
 const CURRENT_KEY = "current-conversation";
 
+export const infoRecord = (info: ConversationInfo): StoredRecord => ({
+  key: INFO_PREFIX + info.id,
+  value: info,
+});
+
 /** The list of conversations, kept apart from their events and files so that reading it is cheap. */
 export class ConversationIndex {
   readonly #store: Store;
@@ -37,12 +42,13 @@ export class ConversationIndex {
     return id === undefined ? undefined : this.get(id);
   }
 
-  setCurrent(id: string): Promise<void> {
-    return this.#put({ key: CURRENT_KEY, value: id });
+  /** Never rejects: with storage full, a conversation must still open, to be exported or emptied. */
+  async setCurrent(id: string): Promise<void> {
+    await Promise.allSettled([this.#store.write({ put: [{ key: CURRENT_KEY, value: id }] })]);
   }
 
   save(info: ConversationInfo): Promise<void> {
-    return this.#put({ key: INFO_PREFIX + info.id, value: info });
+    return this.#store.write({ put: [infoRecord(info)] });
   }
 
   /** With its events, files and grants. */
@@ -56,9 +62,5 @@ export class ConversationIndex {
   /** Calls `listener` when another tab has changed the list, or anything in a conversation. */
   watch(listener: () => void): () => void {
     return this.#store.watch("conversation", listener);
-  }
-
-  #put(record: StoredRecord): Promise<void> {
-    return this.#store.write({ put: [record] });
   }
 }

@@ -1,9 +1,8 @@
-import { get, getMany, promisifyRequest, type UseStore } from "idb-keyval";
+import { get, getMany, keys, promisifyRequest, type UseStore } from "idb-keyval";
 import { messageOf, SkilltabError } from "../core/errors.ts";
 import { type Batch, FORMAT_VERSION, type Store, type StoredRecord } from "./store.ts";
 import { touchedBy, Watchers } from "./watchers.ts";
 
-const SWEEP_DELAY_MS = 5000;
 /** A stored Blob is a file of its own, which takes several times as long to write as bytes in the database. */
 const INLINE_BYTES = 60 * 1024;
 
@@ -48,7 +47,6 @@ export class PersistentStore implements Store {
   readonly #db: IDBDatabase;
   readonly #watchers = new Watchers();
   #otherTabs: BroadcastChannel | undefined;
-  #sweep: ReturnType<typeof setTimeout> | undefined;
 
   private constructor(db: IDBDatabase) {
     this.#db = db;
@@ -93,24 +91,19 @@ export class PersistentStore implements Store {
   }
 
   async write(batch: Batch): Promise<void> {
-    const { put = [], blobs = new Map(), remove = [], removePrefix = [] } = batch;
-    const stored = blobs.size > 0 ? await Promise.all(Array.from(blobs, toStored)).catch(explain) : [];
-    await this.#change((records, blobTable) => {
-      for (const key of remove) records.delete(key);
-      for (const prefix of removePrefix) records.delete(startingWith(prefix));
-      for (const record of put) records.put(record satisfies StoredRecord);
-      for (const [id, blob] of stored) blobTable.put(blob, id);
-      records.transaction.commit();
-    }).catch(explain);
+    const blobs = await Promise.all(Array.from(batch.blobs ?? [], toStored)).catch(explain);
+    const released = await this.#apply(batch, blobs)
+      .catch(async (error) => {
+        if (error?.name !== "QuotaExceededError") throw error;
+        // A tab that closed right after a write has left the blobs that it released.
+        await this.#deleteIfUnused(await keys<string>(this.#use("blobs")));
+        return this.#apply(batch, blobs);
+      })
+      .catch(explain);
     const touched = touchedBy(batch);
     this.#otherTabs?.postMessage(touched);
     if (batch.isForeign) this.#watchers.tell(touched);
-    clearTimeout(this.#sweep);
-    // Removing is how users make room, so it frees the space at once.
-    if (removePrefix.length > 0) await this.#deleteUnusedBlobs();
-    else if (blobs.size + remove.length > 0) {
-      this.#sweep = setTimeout(() => this.#deleteUnusedBlobs(), SWEEP_DELAY_MS);
-    }
+    if (released.size > 0) await this.#deleteIfUnused(released);
   }
 
   watch(prefix: string, listener: () => void): () => void {
@@ -118,23 +111,37 @@ export class PersistentStore implements Store {
   }
 
   async close(): Promise<void> {
-    clearTimeout(this.#sweep);
     this.#otherTabs?.close();
     this.#otherTabs = undefined;
     this.#db.close();
   }
 
+  /** Gives the blobs that the replaced and removed records named. */
+  async #apply(
+    { put = [], remove = [], removePrefix = [] }: Batch,
+    blobs: [string, Blob | ArrayBuffer][],
+  ): Promise<Set<string>> {
+    const gone = [...remove, ...removePrefix.map(startingWith)];
+    const replaced = put.flatMap((record) => (record.blobs ? record.key : []));
+    let before: IDBRequest<StoredRecord[]>[] = [];
+    await this.#change((records, blobTable) => {
+      before = [...gone, ...replaced].map((query) => records.getAll(query));
+      for (const query of gone) records.delete(query);
+      for (const record of put) records.put(record satisfies StoredRecord);
+      for (const [id, blob] of blobs) blobTable.put(blob, id);
+      records.transaction.commit();
+    });
+    return new Set(before.flatMap(({ result }) => result.flatMap((record) => record.blobs ?? [])));
+  }
+
   /** One transaction, so another tab cannot name a blob between the count and the deletion. */
-  #deleteUnusedBlobs(): Promise<void> {
+  #deleteIfUnused(ids: Iterable<string>): Promise<void> {
     return this.#change((records, blobs) => {
-      const ids = blobs.getAllKeys();
-      ids.onsuccess = () => {
-        for (const id of ids.result) {
-          const user = records.index("blobs").getKey(id);
-          user.onsuccess = () => user.result === undefined && blobs.delete(id);
-        }
-      };
-    }).catch((error) => console.warn("Skilltab could not free unused storage; it will try again.", error));
+      for (const id of ids) {
+        const user = records.index("blobs").getKey(id);
+        user.onsuccess = () => user.result === undefined && blobs.delete(id);
+      }
+    }).catch((error) => console.warn("Skilltab could not free unused storage.", error));
   }
 
   async #change(steps: (records: IDBObjectStore, blobs: IDBObjectStore) => void): Promise<void> {

@@ -5,7 +5,10 @@ export interface StoredRecord<T = unknown> {
   key: string;
   /** Anything that `structuredClone` copies. */
   value: T;
-  /** The blobs that this record keeps alive. A blob that no record names is deleted. */
+  /**
+   * The blobs that this record keeps alive. A blob that no record names is deleted. A record that may replace one
+   * with blobs has the list even when it is empty.
+   */
   blobs?: string[];
 }
 

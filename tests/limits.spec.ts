@@ -1,4 +1,6 @@
+import { serveCanary } from "./support/canary.ts";
 import { expect, test } from "./support/fixtures.ts";
+import { servePackages, wheel } from "./support/package-index.ts";
 import { startAgent, viaJavaScript } from "./support/sandbox.ts";
 
 const MB = 1024 * 1024;
@@ -67,6 +69,25 @@ test("a runaway allocation is a MemoryError that names the limit", async ({ libr
     stderr: expect.stringMatching(/MemoryError\n.*memory limit of 128 MB/),
   });
   expect((await python("print(len(bytes(50 * 10**6)))")).stdout).toBe("50000000\n");
+});
+
+test("a command's requests, questions, packages and time are limited", async ({ library: page }) => {
+  const [api, other] = [await serveCanary(), await serveCanary()];
+  const index = await servePackages([wheel("large", "1.0")]);
+  const limits = { requestsPerCommand: 20, approvalsPerCommand: 1, packageBytes: 100, commandMs: 1 };
+  const { exec } = await startAgent(page, { limits, sandbox: index.settings }, "once");
+  const errorsOf = async (line: string) => (await exec(line, { timeoutMs: 60_000 })).stderr;
+  expect(await errorsOf(`for n in $(seq 21); do curl -sS ${api.origin}; done`)).toContain(
+    "at most 20 requests",
+  );
+  expect(api.requests).toHaveLength(20);
+  expect(await errorsOf(`curl -sS ${api.origin}; curl -sS ${other.origin}`)).toContain(
+    "at most 1 permissions",
+  );
+  expect(other.requests).toEqual([]);
+  expect(await errorsOf("pip install large")).toContain("larger than the limit of 100 B");
+  expect((await exec("sleep 60")).stderr).toContain("time limit of 0.001 s");
+  await Promise.all([api, other, index].map((server) => server.close()));
 });
 
 test("the page and other conversations work during a loop, and a signal stops it", async ({

@@ -16,6 +16,10 @@ test("lint reports each finding with its line, for folders and archives", async 
     "all/b/SKILL.md": MAIN,
     "a.skill": new Uint8Array(await zip.arrayBuffer()),
     "none/a.txt": "",
+    "none/config.yaml": "port: 1",
+    "none/config.py": "",
+    "typed/a.yaml": "name: a\ndescription: A.\nparameters: { text: txet }",
+    "typed/a.py": "def execute(params): pass",
   });
 
   expect(await cli.run("lint", "all/shout")).toMatchObject({
@@ -25,6 +29,10 @@ test("lint reports each finding with its line, for folders and archives", async 
   expect(await cli.run("lint", "all")).toMatchObject({
     code: 1,
     stdout: expect.stringContaining("Skills: 2, errors: 1, warnings: 1"),
+  });
+  expect(await cli.run("lint", "typed")).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("typed/a.yaml:1: error: parameters.text"),
   });
   const strict = await cli.run("lint", "--strict", "--json", "a.skill");
   expect([strict.code, JSON.parse(strict.stdout)]).toMatchObject([

@@ -57,7 +57,7 @@ async function setUp(files: Record<string, string> = WORD_COUNT) {
   };
   const run = (text: string, trigger = {}, options: RunOptions = {}) =>
     runWorkflow(stage, DEFAULT_LIMITS, text, trigger, options);
-  return { run, calls, broken, installed, holdings: { store, library, limits: DEFAULT_LIMITS } };
+  return { run, stage, calls, broken, installed, holdings: { store, library, limits: DEFAULT_LIMITS } };
 }
 
 const steps = (...lines: string[]) =>
@@ -232,6 +232,21 @@ steps:
         { status: "skipped" },
       ],
     });
+  });
+
+  test("does not ask again for an origin that the user refused", async () => {
+    const { run, stage } = await setUp();
+    const stderr = "Network access to https://a.example was not allowed.\n";
+    stage.exec = async () => ({
+      stdout: "",
+      stderr,
+      exitCode: 1,
+      changed: [],
+      removed: [],
+      readFromSkill: [],
+    });
+    const result = await run(steps("run: curl a.example, retry: { max_attempts: 3 }"));
+    expect(result.steps[0]?.attempts).toHaveLength(1);
   });
 
   test("does not go on with what a failed step never made", async () => {

@@ -9,6 +9,8 @@ import type { Attempt, CallResult, StepResult, WorkflowResult } from "./types.ts
 
 /** Trying again would only ask, or fail, again. */
 const FINAL = ["bad-arguments", "tool-denied", "not-approved", "no-model"];
+/** A refused origin or package reaches us only as the error of the script that asked for it. */
+const REFUSED = /(Network access to|Installing the package) \S+ was not allowed/;
 
 export interface Setting {
   actions: ReadonlyMap<Work, Action>;
@@ -174,7 +176,10 @@ export class Run {
         return await prepared.perform({ signal, onLog: (log) => log && Object.assign(attempt, { log }) });
       } catch (error) {
         attempt.error = messageOf(error);
-        const isFinal = !prepared || (error instanceof SkilltabError && FINAL.includes(error.code));
+        const isFinal =
+          !prepared ||
+          (error instanceof SkilltabError && FINAL.includes(error.code)) ||
+          REFUSED.test(attempt.error + attempt.log);
         if (isFinal || number >= work.maxAttempts) throw error;
       } finally {
         call.attempts.push(Object.assign(attempt, { durationMs: Math.round(performance.now() - start) }));

@@ -1,8 +1,10 @@
 /** Advice on what a skill's files hold. */
 import { nameOf } from "../../files/paths.ts";
 import { isKnown, normalize } from "../../sandbox/packages/python/names.ts";
+import { ownModules } from "../imports.ts";
+import { lineCounter } from "../lines.ts";
 import { findNeeds, isBlocking, toolScripts } from "../needs.ts";
-import { lineCounter, type Report } from "./subject.ts";
+import type { Report } from "./subject.ts";
 
 type Texts = ReadonlyMap<string, string>;
 
@@ -31,7 +33,7 @@ function checkLeaks(texts: Texts, isOwnVoice: (path: string) => boolean, report:
 }
 
 function checkNeeds(texts: Texts, scripts: Texts, paths: readonly string[], report: Report): void {
-  const { needs } = findNeeds(scripts, paths);
+  const { needs } = findNeeds(scripts, ownModules(paths));
   if (needs.length === 0) return;
   const declarations = normalize(
     [...texts]

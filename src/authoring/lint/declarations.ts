@@ -6,14 +6,9 @@ import type { Items } from "../../files/archives/listing.ts";
 import { addTyped, type Found } from "../../skills/typed.ts";
 import { parseWorkflow } from "../../workflows/parse.ts";
 import { parseTests, TEST_FILES } from "../test-files.ts";
-import type { Report } from "./subject.ts";
+import { lineNamedIn, type Report } from "./subject.ts";
 
-export function checkDeclarations(
-  skill: Found,
-  texts: ReadonlyMap<string, string>,
-  limits: Limits,
-  report: Report,
-): void {
+export function checkTests(texts: ReadonlyMap<string, string>, report: Report): void {
   // Collections write evals.json in shapes of their own, for their own runners.
   for (const kind of ["smoke", "triggers"] as const) {
     try {
@@ -22,16 +17,30 @@ export function checkDeclarations(
       report("bad-tests", 1, messageOf(error), "Mend it: none of its cases can run.", TEST_FILES[kind]);
     }
   }
+}
 
+/** Adds to `skills` those that YAML files declare. An error is a declaration that gives no skill. */
+export function checkDeclarations(
+  skills: Found[],
+  texts: ReadonlyMap<string, string>,
+  limits: Limits,
+  reports: Record<Diagnostic["severity"], Report>,
+): void {
   const items: Items = new Map();
   for (const [path, text] of texts)
     items.set(path, { kind: "file", bytes: new TextEncoder().encode(text), executable: false });
   const diagnostics: Diagnostic[] = [];
-  addTyped({ items, wrapper: "", dangling: [] }, [skill], limits, diagnostics);
-  for (const { code, message, path } of diagnostics)
-    report(code, 1, message, "Mend the script's declaration.", path);
-  for (const { path, text } of skill.workflows ?? []) {
+  addTyped({ items, wrapper: "", dangling: [] }, skills, limits, diagnostics);
+  for (const { severity, code, message, path } of diagnostics)
+    reports[severity](code, lineNamedIn(message), message, "Mend the script's declaration.", path);
+  for (const { path, text } of skills.flatMap(({ workflows = [] }) => workflows)) {
     for (const { code, line, message } of parseWorkflow(text, limits.workflowBytes).source.diagnostics)
-      report(`workflow-${code}`, line, message, "Mend the workflow.", path);
+      reports.warning(
+        `workflow-${code}`,
+        line,
+        message.replace(/^Line \d+: /, ""),
+        "Mend the workflow.",
+        path,
+      );
   }
 }

@@ -2,10 +2,19 @@ import type { Limits } from "../../core/limits.ts";
 import { toDiagnostic } from "../../files/archives/refusal.ts";
 import { normalText } from "../../skills/pack.ts";
 import { decodeSkillMd, parseSkillMd, type SkillFields } from "../../skills/skill-md.ts";
+import type { Found } from "../../skills/typed.ts";
 import type { Finding, LintOptions } from "../studio-types.ts";
 import { checkFields, checkKeys } from "./spec.ts";
 import { readStrictly } from "./strict-yaml.ts";
-import { lineOfKey, MOST_READ_BYTES, type Report, reporter, type SkillFolder } from "./subject.ts";
+import {
+  type Folder,
+  lineNamedIn,
+  lineOfKey,
+  MOST_READ_BYTES,
+  type Report,
+  reporter,
+  type SkillFolder,
+} from "./subject.ts";
 
 const BINARY = /\.(png|jpe?g|gif|webp|ico|pdf|zip|gz|ttf|otf|woff2?|mp[34]|wav|docx|xlsx|pptx|xsd)$/i;
 
@@ -17,7 +26,7 @@ function unlessRefused<T>(report: Report, read: () => T): T | undefined {
     const { code, message } = toDiagnostic(error);
     const [cause = "", fix = "Mend SKILL.md: the skill cannot be loaded."] =
       message.split(/(?<=\.) (?=[A-Z])/);
-    return void report(code, Number(/\(line (\d+)\)/.exec(message)?.[1] ?? 1), cause, fix);
+    return void report(code, lineNamedIn(message), cause, fix);
   }
 }
 
@@ -32,6 +41,31 @@ function checkStrictly({ name, main, mainFile }: SkillFolder, limits: Limits, er
   checkFields(data, text, name, error);
 }
 
+async function textsOf(folder: Folder, paths: string[]): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  for (const path of paths) {
+    const bytes = BINARY.test(path) ? undefined : await folder.read(path);
+    if (bytes && !bytes.includes(0)) texts.set(path, normalText(new TextDecoder().decode(bytes)));
+  }
+  return texts;
+}
+
+/** Errors first, then by file and line. */
+function inOrder(findings: Finding[]): Finding[] {
+  return findings.sort(
+    (a, b) =>
+      a.severity.localeCompare(b.severity) ||
+      Number(a.path > b.path) - Number(a.path < b.path) ||
+      a.line - b.line,
+  );
+}
+
+function mainMissing({ strict }: LintOptions): Finding {
+  const [message, fix] = ["Other clients do not load a skill without a SKILL.md.", "Add one."];
+  const severity = strict ? "error" : "warning";
+  return { severity, code: "skill-md-missing", path: "SKILL.md", line: 1, message, fix };
+}
+
 async function advise(
   folder: SkillFolder,
   text: string,
@@ -39,23 +73,20 @@ async function advise(
   warn: Report,
   limits: Limits,
 ): Promise<void> {
-  const [{ checkInstructions }, { checkContents }, { checkDeclarations }] = await Promise.all([
+  const [{ checkInstructions }, { checkContents }, { checkDeclarations, checkTests }] = await Promise.all([
     import("./instructions.ts"),
     import("./contents.ts"),
     import("./declarations.ts"),
   ]);
   const paths = folder.paths();
-  const texts = new Map([[folder.mainFile, text]]);
-  for (const path of paths) {
-    const bytes = texts.has(path) || BINARY.test(path) ? undefined : await folder.read(path);
-    if (bytes && !bytes.includes(0)) texts.set(path, normalText(new TextDecoder().decode(bytes)));
-  }
+  const texts = (await textsOf(folder, paths)).set(folder.mainFile, text);
   checkInstructions(text, fields, paths, warn);
   await checkContents(folder.mainFile, texts, paths, warn);
-  checkDeclarations({ ...fields, path: "", mainFile: folder.mainFile }, texts, limits, warn);
+  checkTests(texts, warn);
+  const skill = { ...fields, path: "", mainFile: folder.mainFile };
+  checkDeclarations([skill], texts, limits, { error: warn, warning: warn });
 }
 
-/** Errors first, then by file and line. */
 export async function lintSkill(
   folder: SkillFolder,
   { strict = false, advice = !strict }: LintOptions,
@@ -82,12 +113,32 @@ export async function lintSkill(
     }
     if (advice) await advise(folder, text, fields, warn, limits);
   }
-  return findings.sort(
-    (a, b) =>
-      a.severity.localeCompare(b.severity) ||
-      Number(a.path > b.path) - Number(a.path < b.path) ||
-      a.line - b.line,
-  );
+  return inOrder(findings);
+}
+
+/** For a folder with no SKILL.md. Gives nothing if no YAML file in it declares a skill. */
+export async function lintTyped(
+  folder: Folder,
+  options: LintOptions,
+  limits: Limits,
+): Promise<Finding[] | undefined> {
+  const [{ checkContents }, { checkDeclarations, checkTests }] = await Promise.all([
+    import("./contents.ts"),
+    import("./declarations.ts"),
+  ]);
+  const findings: Finding[] = [];
+  const [error, warning] = [reporter(findings, "error", ""), reporter(findings, "warning", "")];
+  const paths = folder.paths();
+  const texts = await textsOf(folder, paths);
+  const skills: Found[] = [];
+  checkDeclarations(skills, texts, limits, { error, warning });
+  if (skills.length + findings.length === 0) return undefined;
+  findings.push(mainMissing(options));
+  if (!(options.advice ?? !options.strict))
+    return inOrder(findings.filter(({ severity }) => severity === "error"));
+  await checkContents(skills[0]?.mainFile ?? "", texts, paths, warning);
+  checkTests(texts, warning);
+  return inOrder(findings);
 }
 
 /** To the specification, `name: 2048` is a name. */
@@ -106,15 +157,12 @@ export async function lintFiles(
 ): Promise<Finding[]> {
   const paths = [...files.keys()].sort();
   const mainFile = paths.find((path) => path.toLowerCase() === "skill.md");
-  if (!mainFile) {
-    const [message, fix] = ["Other clients do not load a skill without a SKILL.md.", "Add one."];
-    const severity = options.strict ? "error" : "warning";
-    return [{ severity, code: "skill-md-missing", path: "SKILL.md", line: 1, message, fix }];
-  }
   const read = async (path: string, most = MOST_READ_BYTES) => {
     const blob = files.get(path);
     return blob && blob.size <= most ? new Uint8Array(await blob.arrayBuffer()) : undefined;
   };
+  if (!mainFile)
+    return (await lintTyped({ paths: () => paths, read }, options, limits)) ?? [mainMissing(options)];
   const main = (await read(mainFile, Number.POSITIVE_INFINITY)) ?? new Uint8Array();
   return lintSkill({ name, mainFile, main, paths: () => paths, read }, options, limits);
 }

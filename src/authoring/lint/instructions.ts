@@ -1,7 +1,8 @@
 /** Advice on SKILL.md itself. */
 import { termsOf, weightOf } from "../../routing/words.ts";
 import type { SkillFields } from "../../skills/skill-md.ts";
-import { lineCounter, lineOfKey, type Report } from "./subject.ts";
+import { lineCounter } from "../lines.ts";
+import { lineOfKey, type Report } from "./subject.ts";
 
 /** The specification's advice. */
 const MOST_BODY_LINES = 500;

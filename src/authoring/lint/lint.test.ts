@@ -142,6 +142,15 @@ test.each([
   expect(await brief(mended)).toEqual([]);
 });
 
+test("a typed skill needs no SKILL.md to be checked, and a bad declaration is an error there", async () => {
+  const files = (type: string) => ({
+    "a.py": "import torch\ndef execute(params): pass",
+    "a.yaml": `name: a\ndescription: A.\nparameters:\n  text: ${type}\n`,
+  });
+  expect(await brief(files("string"))).toEqual(["skill-md-missing 1", "not-in-browser a.py:1"]);
+  expect((await lint(files("txet")))[0]).toMatchObject({ severity: "error", code: "bad-signature" });
+});
+
 test.each(Object.keys(TEMPLATES) as Template[])("the %s template is clean", async (template) => {
   expect(
     await lint(Object.fromEntries(skillFrom("bills", TEMPLATES[template])), { strict: true, advice: true }),

@@ -1,7 +1,8 @@
 /** Reads front matter as `skills-ref` does: up to the next "---" wherever it stands, and as StrictYAML. */
 import { type Document, isAlias, isMap, isScalar, isSeq, type Node, parseDocument } from "yaml";
 import { isTooDeep, repeatedKeyAt } from "../../core/yaml.ts";
-import { lineCounter, type Report } from "./subject.ts";
+import { lineCounter } from "../lines.ts";
+import type { Report } from "./subject.ts";
 
 const FENCE = "---";
 const UNPRINTABLE = /[^\t\n\x20-\x7e\x85\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;

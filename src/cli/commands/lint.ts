@@ -1,7 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
-import { lintSkill } from "../../authoring/lint/index.ts";
+import { lintSkill, lintTyped } from "../../authoring/lint/index.ts";
 import type { Finding } from "../../authoring/studio-types.ts";
+import { SkilltabError } from "../../core/errors.ts";
 import { DEFAULT_LIMITS } from "../../core/limits.ts";
 import { skillFolders } from "../authoring/folders.ts";
 import { defineCommand, EXIT } from "../command.ts";
@@ -26,11 +27,17 @@ Checks skills, and exits with 1 if any has an error. Nothing is run.
     if (options.strict && !options.advice) setFlagsFromString("--no-opt");
     const skills: { path: string; ok: boolean; findings: Finding[] }[] = [];
     for (const source of args.length > 0 ? args : ["."]) {
-      for await (const folder of skillFolders(source)) {
-        const findings = await lintSkill(folder, options, DEFAULT_LIMITS);
+      const before = skills.length;
+      for (const folder of await skillFolders(source)) {
+        const findings = await ("main" in folder
+          ? lintSkill(folder, options, DEFAULT_LIMITS)
+          : lintTyped(folder, options, DEFAULT_LIMITS));
+        if (!findings) continue;
         skills.push({ path: folder.place, ok: !findings.some(isError), findings });
         if (skills.length % SKILLS_AT_A_TIME === 0) await setImmediate(undefined, { signal });
       }
+      if (skills.length === before)
+        throw new SkilltabError("no-skills", `There is no SKILL.md in ${source}.`);
     }
     const lines = skills.flatMap(({ path: place, findings }) =>
       findings.map(

@@ -5,14 +5,15 @@ import { loadPyodide } from "pyodide";
 // @ts-expect-error Pyodide has no types for its Emscripten module.
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import { APP_DIR } from "../command.ts";
+import declaredSource from "./declared.py?raw";
 import resolveSource from "./resolve.py?raw";
-import scanSource from "./scan.py?raw";
 
 export interface Interpreter {
-  /** Puts a skill's file where `scan` finds it. */
+  /** Puts a skill's file where `declared` finds it. */
   write(path: string, bytes: Uint8Array): void;
-  /** The functions of scan.py and resolve.py. They take and give JSON. */
-  scan(paths: string): string;
+  /** The functions of declared.py and resolve.py. They take and give JSON. */
+  declared(path: string): string;
+  isFromIndex(requirement: string): boolean;
   solve(problem: string): string;
   answer(question: string, value: string): void;
 }
@@ -33,13 +34,14 @@ export async function startPython(lock: string, wheels: Uint8Array[], scratch: s
   });
   for (const wheel of wheels) pyodide.unpackArchive(new Uint8Array(wheel), "zip");
   const load = (source: string) => pyodide.runPython(`${source}\nglobals()`, { globals: pyodide.toPy({}) });
-  const resolver = load(resolveSource);
+  const [reader, resolver] = [declaredSource, resolveSource].map(load);
   return {
     write(path, bytes) {
       pyodide.FS.mkdirTree(posix.dirname(`/pack/${path}`));
       pyodide.FS.writeFile(`/pack/${path}`, bytes);
     },
-    scan: load(scanSource).get("scan"),
+    declared: reader.get("declared"),
+    isFromIndex: reader.get("is_from_index"),
     solve: resolver.get("solve"),
     answer: resolver.get("answer"),
   };

@@ -1,5 +1,7 @@
+import { NOT_RUN } from "../../authoring/imports.ts";
 import type { Diagnostic } from "../../core/skill.ts";
 import { joinPath } from "../../files/archives/tree.ts";
+import { normalText } from "../../skills/pack.ts";
 import type { Work } from "../download.ts";
 import type { Draft } from "../site/folder.ts";
 import type { SiteSkills } from "../site/skills.ts";
@@ -25,11 +27,11 @@ export interface PackedPackage {
   version: string;
 }
 
-/** A skill's own tests, and the files that it hands out rather than runs. */
-const NOT_RUN =
-  /(^|\/)((__)?tests?(__)?\/|(assets|templates?|examples?)\/|test_[^/]*$|conftest\.py$)|[._](test|spec|d)\.\w+$/;
-
 const INSTRUCTIONS = /\.(md|sh)$/i;
+
+export function textOf({ files }: SiteSkills, path: string): string {
+  return normalText(new TextDecoder().decode(files.get(path)?.bytes));
+}
 
 /** The files that match, of those that a task may run or follow. */
 export function sourceFiles({ index, files }: SiteSkills, pattern: RegExp): string[] {

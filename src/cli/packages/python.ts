@@ -2,12 +2,23 @@
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { version as pyodideVersion } from "pyodide";
+import { importsOf, installsOf, isStandard, ownModules } from "../../authoring/imports.ts";
 import { messageOf } from "../../core/errors.ts";
+import { folderOf, joinPath } from "../../files/archives/tree.ts";
+import type { Wheel } from "../../sandbox/packages/python/catalogue.ts";
 import { knownDistribution, nameOf, normalize } from "../../sandbox/packages/python/names.ts";
 import { warning } from "../../skills/pack.ts";
 import { type Interpreter, startPython } from "./interpreter.ts";
-import { distinct, leftOut, type Need, type PackedPackage, type Packing, sourceFiles } from "./packing.ts";
-import { fileNameOf, type Solution, type Wheel, WheelResolver } from "./wheels.ts";
+import {
+  distinct,
+  leftOut,
+  type Need,
+  type PackedPackage,
+  type Packing,
+  sourceFiles,
+  textOf,
+} from "./packing.ts";
+import { fileNameOf, type Solution, WheelResolver } from "./wheels.ts";
 
 const SHIPPED = "packages/index.json";
 const LOCK = `packages/pyodide-lock-${pyodideVersion}.json`;
@@ -22,12 +33,22 @@ export interface PythonOptions {
 
 type Found = Need & { requirement?: string; module?: string; unreadable?: string };
 type Wanted = Need & { requirement: string };
-type Entry = Omit<Wheel, "name" | "source" | "url"> & { file_name: string };
+/** As Pyodide's lock file lists a wheel. */
+type Entry = Pick<Wheel, "version" | "sha256" | "imports" | "depends"> & {
+  file_name: string;
+  install_dir?: string;
+};
 
 function wheelsOf(list: Record<string, Entry>, source: Wheel["source"], base = ""): [string, Wheel][] {
   return Object.entries(list).map(
     ([listed, { file_name, version, sha256, imports, depends, install_dir }]) => {
-      const wheel = { version, sha256, imports, install_dir, depends: depends?.map(normalize) };
+      const wheel = {
+        version,
+        sha256,
+        imports,
+        isLibrary: install_dir === "dynlib",
+        depends: depends?.map(normalize),
+      };
       return [normalize(listed), { ...wheel, name: normalize(listed), source, url: base + file_name }];
     },
   );
@@ -36,7 +57,24 @@ function wheelsOf(list: Record<string, Entry>, source: Wheel["source"], base = "
 function scan(python: Interpreter, { skills }: Packing): Found[] {
   for (const [path, { bytes }] of skills.files)
     if (SCANNED.test(path) || /\.(txt|in|toml)$/.test(path)) python.write(path, bytes);
-  return JSON.parse(python.scan(JSON.stringify(sourceFiles(skills, SCANNED))));
+  return sourceFiles(skills, SCANNED).flatMap((path): Found[] => {
+    const text = textOf(skills, path);
+    const isBeside = (name: string) =>
+      [".py", "/__init__.py"].some((ending) => skills.files.has(joinPath(folderOf(path), name + ending)));
+    const imported = importsOf(path, text).filter(
+      (found) => found.language === "python" && !isStandard(found) && !isBeside(found.name),
+    );
+    // A script's own `pip install` is advice for when its import fails.
+    const installed = path.endsWith(".py") ? [] : installsOf(text).python;
+    const declared: Found[] = JSON.parse(python.declared(path));
+    return [
+      ...declared,
+      ...installed
+        .filter((word) => python.isFromIndex(word) && word !== "pip" && word !== "wheel")
+        .map((requirement) => ({ requirement, optional: true })),
+      ...imported.map(({ name, optional }) => ({ module: name, optional })),
+    ].map((need) => ({ ...need, path }));
+  });
 }
 
 /** A name is never guessed from an import: whoever holds it on the index would run unasked on the site. */
@@ -73,7 +111,7 @@ async function solveMost(wanted: Wanted[], resolver: WheelResolver, packing: Pac
 }
 
 async function entryOf(wheel: Wheel, resolver: WheelResolver): Promise<Entry> {
-  const { version, sha256, depends, install_dir } = wheel;
+  const { version, sha256, depends, isLibrary } = wheel;
   const topModules = async () => {
     const paths = [...(await resolver.open(wheel)).keys()].map((path) =>
       path.replace(/^[^/]+\.data\/(pure|plat)lib\//, ""),
@@ -81,7 +119,14 @@ async function entryOf(wheel: Wheel, resolver: WheelResolver): Promise<Entry> {
     return [...new Set(paths.flatMap((path) => /^\w+(?=\/|\.py$|\.(?:[^/]+\.)?so$)/.exec(path) ?? []))];
   };
   const imports = wheel.imports ?? (await topModules());
-  return { version, file_name: fileNameOf(wheel), sha256, imports, depends, install_dir };
+  return {
+    version,
+    file_name: fileNameOf(wheel),
+    sha256,
+    imports,
+    depends,
+    ...(isLibrary && { install_dir: "dynlib" }),
+  };
 }
 
 export async function packWheels(options: PythonOptions, packing: Packing): Promise<PackedPackage[]> {
@@ -118,7 +163,7 @@ export async function packWheels(options: PythonOptions, packing: Packing): Prom
 
   const accounted = new Set([
     ...Object.values(shipped.packages).flatMap(({ imports = [] }) => imports),
-    ...[...skills.files.keys()].flatMap((path) => (path.endsWith(".py") ? path.slice(0, -3).split("/") : [])),
+    ...ownModules(skills.files.keys()),
   ]);
   const asked = new Set(wanted.map(({ requirement }) => nameOf(requirement)));
   for (const need of distinct(found, ({ module = "", unreadable }) => unreadable ?? module)) {

@@ -6,6 +6,7 @@ import { SkilltabError } from "../../core/errors.ts";
 import { DEFAULT_LIMITS as limits } from "../../core/limits.ts";
 import type { Items } from "../../files/archives/listing.ts";
 import { listZip } from "../../files/archives/zip.ts";
+import type { Wheel } from "../../sandbox/packages/python/catalogue.ts";
 import { download, request } from "../download.ts";
 import { hashOf } from "../site/seal.ts";
 import type { Interpreter } from "./interpreter.ts";
@@ -14,18 +15,6 @@ import type { Packing } from "./packing.ts";
 const INDEX_TYPES = "application/vnd.pypi.simple.v1+json, text/html;q=0.1";
 /** A skill's pin must not replace what the site's own resolver imports. */
 const CONSTRAINTS = ["packaging>=24", "resolvelib>=1.1"];
-
-export interface Wheel {
-  name: string;
-  version: string;
-  source: "site" | "pyodide" | "index";
-  /** For the site's own, a file's name. */
-  url: string;
-  sha256: string;
-  depends?: string[];
-  imports?: string[];
-  install_dir?: string;
-}
 
 export interface Solution {
   wheels: Wheel[];

@@ -23,6 +23,7 @@ const useStrings = defineStrings(
       host: "Sites",
       secret: "Secrets",
     },
+    anyHost: "the address it is given",
     caveat: "Judged from the scripts’ text, without running them.",
   },
   {
@@ -44,6 +45,7 @@ const useStrings = defineStrings(
       host: "网站",
       secret: "密钥",
     },
+    anyHost: "运行时指定的网址",
     caveat: "根据脚本文本判断，未实际运行。",
   },
 );
@@ -76,7 +78,9 @@ export function NeedsList({ skill }: { skill: Skill }) {
   if (!found) return null;
   const groups = (Object.keys(s.kinds) as Need["kind"][]).flatMap((kind) => {
     const names = new Set(found.needs.filter((need) => need.kind === kind).map(({ name }) => name));
-    return names.size > 0 ? { kind, names: [...names].join(", ") } : [];
+    return names.size > 0
+      ? { kind, names: Array.from(names, (name) => (name === "*" ? s.anyHost : name)).join(", ") }
+      : [];
   });
   return (
     <>

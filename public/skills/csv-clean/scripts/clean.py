@@ -47,7 +47,9 @@ def handle_case(columns: list[Column], unify: bool, changes: list[str], warnings
             column.cells = [spellings[cell] for cell in column.cells]
             changes.append(f"unified case in {column.name} ({some(odd)})")
         elif odd:
-            warnings.append(f"{column.name} differs only in case ({some(odd)}); --unify-case merges them")
+            warnings.append(
+                f"{column.name} differs only in case or form ({some(odd)}); --unify-case merges them"
+            )
 
 
 def handle_repeats(
@@ -121,10 +123,7 @@ def main() -> None:
     if args.file.resolve() in (output.resolve(), chart_path.resolve()):
         raise InputError(f"the result would overwrite {args.file.name}. Give --output another name.")
 
-    columns = [
-        read_column(name, cells, table.lines, args.decimal, args.dates)
-        for name, cells in zip(table.names, zip(*table.rows, strict=True), strict=True)
-    ]
+    columns = [read_column(table, index, args.decimal, args.dates) for index in range(len(table.names))]
     changes = [f"left out {', '.join(table.skipped)}"] if table.skipped else []
     warnings = table.warnings + [doubt for column in columns for doubt in doubts(column)]
     handle_case(columns, args.unify_case, changes, warnings)

@@ -8,7 +8,8 @@ from decimal import Decimal
 from typing import Literal
 
 from problems import count, shorten, some
-from values import is_date, is_number, read_date, read_number
+from table import Table
+from values import fold, is_date, is_number, read_date, read_number
 
 Value = Decimal | str
 Reader = Callable[[str], tuple[Value | None, Value | None, str]]
@@ -47,10 +48,9 @@ class Column:
         return list(map(self.meanings.get, self.cells, self.cells))
 
 
-def read_column(
-    name: str, cells: Sequence[str], lines: Sequence[int], decimal: str | None, dates: str | None
-) -> Column:
-    column = Column(name, cells)
+def read_column(table: Table, index: int, decimal: str | None, dates: str | None) -> Column:
+    name, cells, lines = table.names[index], [row[index] for row in table.rows], table.lines
+    column = Column(name, cells, unit=table.units[index])
     distinct = dict.fromkeys(cells)
     present = [cell for cell in distinct if cell.lower() not in _MISSING]
     sample = present[:: len(present) // _SAMPLE_SIZE + 1]
@@ -129,14 +129,14 @@ def _convert(
         if len(units) > 1:
             column.doubt = f"{column.name} mixes units ({some([unit or 'none' for unit in units])})"
             return
-        column.kind, column.unit = "number", "".join(units)
+        column.kind, column.unit = "number", "".join(units) or column.unit
     column.meanings = meanings
 
 
 def usual_spellings(cells: Sequence[str]) -> dict[str, str]:
-    """Maps each cell to the commonest spelling among those that differ from it only in case."""
+    """Maps each cell to the commonest spelling among those that `fold` makes equal."""
     usual: dict[str, str] = {}
-    return {cell: usual.setdefault(cell.casefold(), cell) for cell, _ in Counter(cells).most_common()}
+    return {cell: usual.setdefault(fold(cell), cell) for cell, _ in Counter(cells).most_common()}
 
 
 def format_number(value: Decimal) -> str:

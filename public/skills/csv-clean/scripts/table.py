@@ -6,12 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from statistics import median_high
 
 from problems import InputError, count, shorten, some
-from values import is_date, is_number, read_number
+from values import fold, is_date, is_number, read_number, read_unit
 
 #: A row's line in the file, and its trimmed cells.
 Row = tuple[int, list[str]]
@@ -29,6 +29,8 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 @dataclass
 class Table:
     names: list[str]
+    #: From a row below the header; empty for a column that has none there.
+    units: list[str]
     rows: list[list[str]]
     lines: list[int]
     #: What was left out, in words.
@@ -36,10 +38,10 @@ class Table:
     warnings: list[str]
 
     def index(self, name: str) -> int:
-        for fold in (str, lambda text: re.sub(r"[\s_]+", "", text.casefold())):
-            folded = [fold(known) for known in self.names]
-            if folded.count(fold(name)) == 1:
-                return folded.index(fold(name))
+        for key in (str, lambda text: re.sub(r"[\s_]+", "", fold(text))):
+            keys = [key(known) for known in self.names]
+            if keys.count(key(name)) == 1:
+                return keys.index(key(name))
         raise InputError(f'there is no column "{shorten(name)}". Use one of: {some(self.names, 30)}.')
 
 
@@ -171,6 +173,14 @@ def _footer_lines(body: list[Row]) -> list[int]:
     return []
 
 
+def _is_units_row(body: list[Row]) -> bool:
+    """True if the first row only names the units of the numbers below it."""
+    if len(body) < 2:
+        return False
+    pairs = [(cell, below) for cell, below in zip_longest(body[0][1], body[1][1], fillvalue="") if cell]
+    return all(read_unit(cell) for cell, _ in pairs) and any(is_number(below) for _, below in pairs)
+
+
 def _unique_names(cells: list[str]) -> list[str]:
     names: dict[str, None] = {}
     for position, cell in enumerate(cells, 1):
@@ -194,12 +204,15 @@ def find_table(all_rows: list[Row], header_row: int | None) -> Table:
         start = _find_header(rows) if header_row is None else lines.index(header_row)
         header, titles, body = rows[start][1], lines[:start], rows[start + 1 :]
 
+    units_line, units = body.pop(0) if header_row != 0 and _is_units_row(body) else (0, [])
     footers = _footer_lines(body) if _filled(header) > 1 else []
     body = body[: len(body) - len(footers)]
-    table = Table([], [], [], [], [])
+    table = Table([], [], [], [], [], [])
     width = len(header)
     totals, unsure_totals = _total_lines(body)
     left_out = {"title": titles, "repeated header": [], "total": totals, "footer": footers}
+    if units:
+        left_out["units"] = [units_line]
     total_lines = set(totals)
     short: list[int] = []
     for line, cells in body:
@@ -224,6 +237,7 @@ def find_table(all_rows: list[Row], header_row: int | None) -> Table:
     if len(used) < width:
         table.rows = [[row[index] for index in used] for row in table.rows]
     table.names = _unique_names([header[index] for index in used])
+    table.units = [read_unit(units[index]) if index < len(units) else "" for index in used]
     table.skipped = [
         f"{count(len(lines), what + ' row')} (line {some(lines)})"
         for what, lines in left_out.items()

@@ -19,6 +19,10 @@ _POINT = re.compile(r"(?:[0-9]*|[1-9][0-9]{0,2}(?:[, '][0-9]{2,3})*[, '][0-9]{3}
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _DROP_GROUPS = str.maketrans("", "", ", '")
 _LONGEST_VALUE = 60
+_UNIT = re.compile(
+    rf"[(\[（](\D{{1,12}})[)\]）]|({_CURRENCY}|%|°[CF]|[kcm]?m|[km]?g|m?[lL]|[ths]|min|pcs|[件个])"
+)
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
@@ -108,6 +112,19 @@ def read_date(text: str) -> tuple[str | None, str | None, str]:
             value = _iso(match["year"], _MONTH_NUMBERS[match["month"]], match["day"], time)
             return value, value, match["year"]
     return None, None, ""
+
+
+def read_unit(text: str) -> str:
+    """The unit that a cell such as "kg" or "(per day)" names, if that is all it holds."""
+    match = _UNIT.fullmatch(text)
+    return (match[1] or match[2]) if match else ""
+
+
+def fold(text: str) -> str:
+    """The same for texts that differ only in case, in width, or in how an accent is stored."""
+    return (
+        text.lower() if text.isascii() else unicodedata.normalize("NFC", text.translate(_NARROW).casefold())
+    )
 
 
 def is_number(text: str) -> bool:

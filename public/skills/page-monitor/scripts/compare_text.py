@@ -19,9 +19,9 @@ def execute(params: dict[str, Any]) -> dict[str, Any]:
     first = not saved.exists()
     # Lines that only moved are no change.
     new = Counter(filter(None, params["text"].splitlines()))
-    old = new if first else Counter(filter(None, saved.read_text().splitlines()))
+    old = new if first else Counter(filter(None, saved.read_text("utf-8").splitlines()))
     if params.get("remember"):
         saved.parent.mkdir(exist_ok=True)
-        saved.write_text(params["text"])
+        saved.write_text(params["text"], "utf-8")
     diff = "\n".join(marked("+", new - old) + marked("-", old - new))
     return {"first": first, "changed": bool(diff), "diff": diff}

@@ -19,6 +19,7 @@ from shared import (
     count,
     doubts,
     find_table,
+    fold,
     read_column,
     read_date,
     read_number,
@@ -137,9 +138,8 @@ class Data:
     def column(self, name: str) -> Column:
         index = self.table.index(name)
         if index not in self._columns:
-            cells = [row[index] for row in self.table.rows]
-            name, lines = self.table.names[index], self.table.lines
-            column = read_column(name, cells, lines, self._args.decimal, self._args.dates)
+            column = read_column(self.table, index, self._args.decimal, self._args.dates)
+            name, cells, lines = column.name, column.cells, self.table.lines
             if column.kind != "number":
                 column.cells = [
                     cell.replace(EXACT, "") if cell[:1] in "-0123456789" else cell for cell in cells
@@ -198,7 +198,7 @@ class Data:
             return test
         if is_order:
             raise InputError(f'{column.name} cannot be compared with {sign} "{wanted}". Use =, != or ~.')
-        return lambda value: compare(str(value).casefold(), wanted.casefold())
+        return lambda value: compare(fold(str(value)), fold(wanted))
 
     def print_notes(self) -> None:
         if self.table.skipped:

@@ -13,10 +13,10 @@ from columns import Column, Value, format_number, read_column  # noqa: E402
 from problems import InputError, count, run, shorten, some  # noqa: E402
 from summary import BLANK, describe, doubts, group_labels  # noqa: E402
 from table import Row, Table, find_table, read_rows  # noqa: E402
-from values import read_date, read_number  # noqa: E402
+from values import fold, read_date, read_number  # noqa: E402
 
 __all__ = [
     "BLANK", "Column", "InputError", "Row", "Table", "Value", "bar_chart", "count", "describe", "doubts",
-    "find_table", "format_number", "group_labels", "read_column", "read_date", "read_number", "read_rows",
-    "run", "shorten", "some",
+    "find_table", "fold", "format_number", "group_labels", "read_column", "read_date", "read_number",
+    "read_rows", "run", "shorten", "some",
 ]  # fmt: skip

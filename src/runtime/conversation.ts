@@ -217,7 +217,12 @@ export class LiveConversation implements Conversation {
           await open(turn);
           signal.throwIfAborted();
           if (command)
-            return (await import("./command-turn.ts")).answerWithCommand(turn, this.#bench, command);
+            return (await import("./command-turn.ts")).answerWithCommand(
+              turn,
+              this.#bench,
+              command,
+              this.#services.library,
+            );
           const { answer } = await abortable(import("./answer.ts"), signal);
           return answer(turn, this.#services, this.#bench, this.id);
         });

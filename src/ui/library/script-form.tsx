@@ -68,11 +68,19 @@ export function ScriptForms({ skill }: { skill: Skill }) {
 /** What was typed, by parameter. An empty field leaves the script its own default. */
 type Typed = ReadonlyMap<string, string>;
 
+/** An option that is given or left out. A typed script's boolean has no dashes, and may have to be false. */
+const isFlag = ({ type, flag }: ScriptParameter) => type === "boolean" && /^[-+]/.test(flag ?? "");
+
 function commandOf(script: Script, typed: Typed): { line?: string; error?: string; words?: string[] } {
-  const entries = script.parameters.flatMap(({ name, type, list }) => {
+  const entries = script.parameters.flatMap((parameter) => {
+    const { name, type, list } = parameter;
     const text = typed.get(name) ?? "";
     if (!text) return [];
-    return [[name, type === "boolean" ? true : list ? text.split("\n").filter(Boolean) : text] as const];
+    const read = (word: string) =>
+      type === "boolean" && /^(true|false)$/.test(word) ? word === "true" : word;
+    return [
+      [name, list && !isFlag(parameter) ? text.split("\n").filter(Boolean).map(read) : read(text)] as const,
+    ];
   });
   try {
     return {
@@ -155,11 +163,12 @@ interface FieldProps {
 function Field({ parameter, typed, filesId, pick }: FieldProps) {
   const s = useStrings();
   const id = useId();
-  const { name, flag, type, list, choices, required, file, description } = parameter;
+  const { name, flag, type, list, required, file, description } = parameter;
   const value = typed.value.get(name) ?? "";
   const set = (text: string) => (typed.value = new Map(typed.value).set(name, text));
-  const isFlag = type === "boolean";
-  const hint = [description, list && !isFlag && [s.lines, choices?.join(", ")].join(" ")]
+  const isSwitch = isFlag(parameter);
+  const choices = parameter.choices ?? (type === "boolean" ? ["true", "false"] : undefined);
+  const hint = [description, list && !isSwitch && [s.lines, choices?.join(", ")].join(" ")]
     .filter(Boolean)
     .join(" ");
   const fallback = parameter.default == null ? "" : String(parameter.default);
@@ -198,19 +207,19 @@ function Field({ parameter, typed, filesId, pick }: FieldProps) {
   );
   return (
     <div class="field">
-      <label for={id} class={isFlag ? "check" : undefined}>
-        {isFlag && (
+      <label for={id} class={isSwitch ? "check" : undefined}>
+        {isSwitch && (
           <input
             id={id}
             type="checkbox"
             aria-describedby={`${id}-hint`}
             checked={value !== ""}
-            onChange={(event) => set(event.currentTarget.checked ? "on" : "")}
+            onChange={(event) => set(event.currentTarget.checked ? "true" : "")}
           />
         )}
         <span class="parameter">{flag ?? name}</span> {required && <span class="badge">{s.required}</span>}
       </label>
-      {!isFlag && (
+      {!isSwitch && (
         <div class="with-button">
           {control}
           {takesFile && (

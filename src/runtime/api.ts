@@ -62,6 +62,8 @@ export interface Skills {
   remove(name: string): Promise<void>;
   /** Whether it runs here, and what it needs, judged from its scripts' text. */
   needs(name: string): Promise<SkillNeeds>;
+  /** Caches the packages that its scripts import, for offline use. It asks as a run would; none of its code runs. */
+  fetchPackages(name: string, options?: Pick<ExecOptions, "signal" | "onProgress">): Promise<void>;
   /** A disabled skill stays listed and its files stay mounted, but it is never offered or loaded. */
   setEnabled(name: string, enabled: boolean): Promise<void>;
   /** Returns a function that removes the listener. */

@@ -108,7 +108,13 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
     closeConversations = close;
     let studio: Studio | undefined;
     return {
-      skills,
+      skills: {
+        ...skills,
+        async fetchPackages(name, options) {
+          const { fetchPackages } = await import("./fetch-packages.ts");
+          await fetchPackages(shared, (await skills.needs(name)).needs, name, options);
+        },
+      },
       conversations,
       mcp,
       diagnostics,

@@ -72,7 +72,7 @@ function perSkill<T>(
   };
 }
 
-export function skillsOf(library: SkillLibrary, setup: RankingSetup): Skills {
+export function skillsOf(library: SkillLibrary, setup: RankingSetup): Omit<Skills, "fetchPackages"> {
   const scripts = perSkill(library, async (skill) =>
     (await import("../tools/scripts/index.ts")).readScripts(skill, library),
   );

@@ -34,7 +34,7 @@ class PackageFinder:
         if name in sys.stdlib_module_names or name.startswith("__"):
             return None
         need = need_of(name, sys._getframe(1), self.typed_source, self._skill_dir)  # pyright: ignore[reportPrivateUsage]
-        reason = self._fetch(need, module=name)
+        reason = self.fetch(need, module=name)
         if spec := PathFinder.find_spec(name, path):
             return spec
         if reason and need == "required":
@@ -52,9 +52,9 @@ class PackageFinder:
         before = dict(self._site.versions) if self._site else {}
         if context.name:
             need = need_of(context.name, sys._getframe(1), self.typed_source, None)  # pyright: ignore[reportPrivateUsage]
-            self._fetch("known" if need in ("likely", "required") else "installed", distribution=context.name)
+            self.fetch("known" if need in ("likely", "required") else "installed", distribution=context.name)
         else:
-            self._fetch("installed")
+            self.fetch("installed")
         if self._site and self._site.versions != before:
             here = DistributionFinder.Context(name=context.name, path=[self._site.path])
             for found in MetadataPathFinder.find_distributions(here):
@@ -69,7 +69,7 @@ class PackageFinder:
         trees = (os.walk(folder) for folder in spec.submodule_search_locations or [])
         if any(file.endswith((".py", ".so")) for tree in trees for _, _, files in tree for file in files):
             return spec
-        self._fetch("known", module=name)
+        self.fetch("known", module=name)
         return PathFinder.find_spec(name)
 
     def _is_shared_namespace(self, name: str) -> bool:
@@ -79,7 +79,7 @@ class PackageFinder:
             return False
         return any(folder.startswith(self._site.path) for folder in spec.submodule_search_locations or [])
 
-    def _fetch(self, need: Need, **wanted: str) -> str:
+    def fetch(self, need: Need, **wanted: str) -> str:
         """Gives the reason if the page could not install what is wanted."""
         if self._declared is None:
             # Reading them imports modules too.

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { truncate } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
 import { skillMd, test, zip } from "./app-driver.ts";
 import { expect, openLibrary } from "./support/fixtures.ts";
@@ -265,15 +266,56 @@ test("a full quota is named, and the message and its folder are kept @cold", asy
   await expect(app.button("Remove data")).toBeVisible();
 });
 
-test("a long chat is drawn whole, and stays at its end", async ({ app, page, site }) => {
-  await openLibrary(page, site);
-  await page.evaluate(`skilltab.createAgent({ storage: "app" }).then(async (agent) => {
-    for (let n = 1; n <= 30; n++) for await (const event of agent.send("Question " + n));
-  })`);
+test("a draft outlasts a reload, and attachments past the limit are refused at once", async ({
+  app,
+  page,
+}) => {
+  await app.start(["Hello."]);
+  await app.ask("First");
+  await app.answered("Hello.");
+  await app.composer.fill("For the first");
+  await app.button("New conversation").click();
+  await expect(app.composer).toBeEmpty();
+  await app.composer.fill("For a blank one");
+  await app.button("First").click();
+  await expect(app.composer).toHaveValue("For the first");
+  await page.reload();
+  await expect(app.composer).toHaveValue("For the first");
+  await app.button("New conversation").click();
+  await expect(app.composer).toHaveValue("For a blank one");
+
+  await app.button("Attach").click();
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), app.button("Attach files").click()]);
+  const [sparse = ""] = await app.save({ "huge.bin": "" });
+  await truncate(sparse, 2 ** 31);
+  await chooser.setFiles(sparse);
+  await expect(page.locator(".notice.error")).toContainText(
+    "would be 2 GB, and a conversation holds at most 1 GB",
+  );
+  await expect(app.button("Remove huge.bin")).toHaveCount(0);
+
+  await app.button("Actions for First").focus();
+  await page.keyboard.press("Enter");
+  await app.button("Delete").click();
+  await app.button("Delete", app.dialog).click();
+  await expect.poll(() => page.evaluate("JSON.stringify(localStorage)")).not.toContain("For the first");
+});
+
+test("a long chat opens at its end, and shows its start on request", async ({ app, page }) => {
+  const events = Array.from({ length: 270 }, (_, n) => [
+    { type: "user", text: `Question ${n + 1}`, files: [], time: n },
+    { type: "done", reason: "complete" },
+  ]).flat();
   await app.open();
-  await expect(app.messages.getByRole("article")).toHaveCount(30);
-  await expect(app.messages.getByText("Question 30")).toBeInViewport();
+  await app.pick("Import a conversation", {
+    "long.zip": zip({ "conversation.json": JSON.stringify({ format: 1, title: "Long", events }) }),
+  });
+  await expect(page.locator("article")).toHaveCount(250);
+  await expect(app.messages.getByText("Question 270")).toBeInViewport();
   await expect(app.button("Go to the latest message")).toHaveCount(0);
+  await app.button("Show earlier messages").click();
+  await expect(page.locator("article")).toHaveCount(270);
+  await expect(app.messages.getByText("Question 21", { exact: true })).toBeInViewport();
 });
 
 test("can be used with at most 100 kB of gzipped scripts", async ({ app, page }) => {

@@ -237,6 +237,18 @@ test("the widget takes servers as a property", async ({ library: page, site, ser
   expect(stdout).toBe("Echo: hi\n");
 });
 
+test("a server's skill offers no update from the server's address", async ({ app, page, serve }) => {
+  const { url } = await serve({ script: { tools: [], skills: { good: { "SKILL.md": skillMd("good") } } } });
+  await page.goto(`${app.url}#mcp`);
+  await page.getByLabel("Name", { exact: true }).fill("all");
+  await page.getByLabel("Server URL").fill(url);
+  await app.button("Add server").click();
+  await app.button("Back to the conversation").click();
+  await app.inspect("good", "About");
+  await expect(app.dialog).toContainText(url);
+  await expect(app.button("Check for an update")).toHaveCount(0);
+});
+
 test("the check names what is wrong @firefox", async ({ library: page, serve }) => {
   const script = { tools: [tool("one", "One.")] };
   const [gone, empty] = [await serve({ script }), await serve({ script: { tools: [] } })];

@@ -1,11 +1,14 @@
 import { appendFile, cp, writeFile } from "node:fs/promises";
+import { get } from "node:http";
 import type { Page } from "@playwright/test";
 import { filesIn, seal } from "../src/cli/site/seal.ts";
 import { skillMd } from "./app-driver.ts";
 import { BIN, type Cli, test } from "./cli-driver.ts";
 import { expect } from "./support/fixtures.ts";
 import { tinyGguf } from "./support/gguf/tiny.ts";
-import { serveSite } from "./support/site.ts";
+import { madePackage, serveRegistry } from "./support/npm-registry.ts";
+import { servePackages, wheel } from "./support/package-index.ts";
+import { listen, serveSite } from "./support/site.ts";
 
 const SLOW = { timeout: 60_000 };
 const STAMP = `import argparse, greeter
@@ -103,6 +106,52 @@ test("after one visit, the app runs a skill with its server gone @firefox", asyn
   expect(await exec(page, line)).toBe("name: csv-clean\n3.1.5\n");
 });
 
+test("the readiness screen fetches the packages of an added skill, in the versions that it declares", async ({
+  cli,
+  app,
+  page,
+}) => {
+  test.slow();
+  const index = await servePackages([wheel("tinylib", "1.2"), wheel("tinylib", "2.0")]);
+  const registry = await serveRegistry([
+    await madePackage({ name: "tiny", version: "3.0.0" }, { "index.js": "module.exports = 3" }),
+    await madePackage({ name: "tiny", version: "4.0.0" }, { "index.js": "module.exports = 4" }),
+  ]);
+  const network = JSON.stringify({ pypiIndex: index.settings.pypiIndex, npmRegistry: registry.origin });
+  await page.addLocatorHandler(app.button("Allow once"), (button) => button.click(), { noWaitAfter: true });
+  const dir = await copyOfBuild(cli);
+  await seal(dir, { packed: { models: [] } });
+  const site = await serveSite(dir);
+  await page.goto(site.url);
+  await expect(app.composer).toBeVisible();
+  await page.evaluate((value) => localStorage.setItem("skilltab:network", value), network);
+  await app.drop({
+    "lib/SKILL.md": skillMd("lib"),
+    "lib/requirements.txt": "tinylib<2",
+    "lib/package.json": '{ "dependencies": { "tiny": "^3" } }',
+    "lib/scripts/all.sh": 'cd "$(dirname "$0")"; python a.py; node b.cjs',
+    "lib/scripts/a.py": 'import tinylib\nprint("v" + tinylib.VERSION)',
+    "lib/scripts/b.cjs": 'console.log("v" + require("tiny"))',
+  });
+  await expect(app.panel).toContainText("The lib skill.");
+  await page.goto("about:blank");
+  await expectReadiness(page, site.url, "Not everything is on this device yet");
+  index.faults.set("/files/", "fail");
+  await app.button(/Download the rest/).click();
+  await expect(page.getByRole("alert")).toContainText(/lib: .*503/);
+  index.faults.clear();
+  await app.button(/Download the rest/).click();
+  await expect(page.getByRole("heading", { name: "Ready, except for a model" })).toBeVisible();
+
+  await Promise.all([site.close(), index.close()]);
+  registry.close();
+  await app.button("Back to the conversation").click();
+  await app.inspect("lib", "Scripts");
+  await page.getByRole("combobox", { name: "Script" }).selectOption({ label: "scripts/all.sh" });
+  await app.button("Run").click();
+  await app.answered(/v1\.2\s+v3/);
+});
+
 test("an update is whole, waits for other tabs, and keeps what others have cached", async ({
   cli,
   app,
@@ -111,7 +160,14 @@ test("an update is whole, waits for other tabs, and keeps what others have cache
 }) => {
   const dir = await copyOfBuild(cli);
   const engine = (await filesIn(dir)).find((path) => /wllama.*\.wasm$/.test(path)) as string;
-  const site = await cli.start("site/serve.mjs", "--port", "0");
+  const host = await cli.start("site/serve.mjs", "--port", "0");
+  let onStall: (() => void) | undefined;
+  const site = await listen(({ url = "" }, response) => {
+    if (onStall && url.endsWith(engine)) return onStall();
+    get(new URL(url, host.url), (reply) =>
+      reply.pipe(response.writeHead(reply.statusCode ?? 502, reply.headers)),
+    );
+  });
   // With no model on offer, the readiness button has nothing to fetch from elsewhere.
   const release = () => seal(dir, { packed: { models: [] } });
   const read = (path: string) =>
@@ -155,6 +211,12 @@ test("an update is whole, waits for other tabs, and keeps what others have cache
   await app.button("Reload").click();
   await expect(page.getByText("Close Skilltab's other tabs first")).toBeVisible();
   await other.close();
+  // A download that never ends keeps the old worker busy.
+  await new Promise<void>((resolve) => {
+    onStall = resolve;
+    void page.evaluate((path) => void fetch(path, { cache: "reload" }).catch(() => {}), engine);
+  });
+  onStall = undefined;
   await Promise.all([page.waitForEvent("load"), app.button("Reload").click()]);
   expect([await read("assets/a%20%231.txt"), await read(engine)]).toEqual(["two", "two"]);
   const after = await keys();
@@ -172,6 +234,7 @@ test("an update is whole, waits for other tabs, and keeps what others have cache
   );
   await app.button(/Download the rest/).click();
   await expect(page.getByRole("heading", { name: "Ready, except for a model" })).toBeVisible();
+  await site.close();
 });
 
 test("live skills take the place of a site that was cached on their port", async ({ cli, app, page }) => {

@@ -65,6 +65,7 @@ test("a skill is written, mended, tested, exported, and used in a fresh profile"
   await app.tab("Versions");
   await checks.getByText("Version 2").click();
   await expect(checks.locator("del")).toContainText("Helps with stuff.");
+  await expect(editor("SKILL.md"), "the diff's styles must not displace the editor's").toBeInViewport();
   await app.button("Restore version 2").click();
   await expect(editor("SKILL.md")).toContainText("Helps with stuff.");
 

@@ -232,6 +232,10 @@ test("the README's tag costs under 10 kB until it is opened", async ({ page, hos
     .include("skill-tab")
     .analyze();
   expect(violations.map(({ id }) => id)).toEqual([]);
+  await page.keyboard.type("/");
+  await expect(page.getByRole("listbox")).toBeVisible();
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("textbox"), "Escape closes the list first").toBeFocused();
   await page.keyboard.press("Escape");
   await expect(launcher(page)).toBeFocused();
   await expect(page.getByRole("textbox")).toBeHidden();

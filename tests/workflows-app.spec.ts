@@ -2,8 +2,11 @@ import { test } from "./app-driver.ts";
 import { expect } from "./support/fixtures.ts";
 
 const SHOUT = {
-  "shout.yaml": "name: shout\ndescription: Shouts a text.\nparameters: { text: string }\nreturns: string",
-  "shout.js": "const execute = ({ text }) => text.toUpperCase();",
+  "shout.yaml": `name: shout
+description: Shouts a text.
+parameters: { text: string, loud: { type: boolean, default: true } }
+returns: string`,
+  "shout.js": "const execute = ({ text, loud }) => (loud ? text.toUpperCase() : [text]);",
 };
 const YAML = `name: mine
 steps:
@@ -16,18 +19,31 @@ test("a workflow is checked, run, resumed, repeated, cancelled and saved", async
   await app.open();
   await app.drop(SHOUT);
   await expect(app.panel).toContainText("Shouts a text.");
+  await app.inspect("shout", "Scripts");
+  await page.getByLabel(/^text/).fill("hi");
+  await page.getByLabel("loud").selectOption("false");
+  await app.button("Run").click();
+  await app.answered('The result of shout does not fit its "returns"');
   await app.button("Workflows").click();
   await app.button("New workflow").click();
   const yaml = page.getByRole("textbox", { name: "YAML" });
   const steps = page.getByRole("list", { name: "Steps" }).getByRole("listitem");
   const main = page.getByRole("main");
   await yaml.fill(YAML.replace("{{loud}}", "{{lound}}"));
-  await expect(main).toContainText('Line 5: In {{lound}}, "lound" is unknown');
+  await expect(main).toContainText('Line 5: Unknown name In {{lound}}, "lound" is unknown');
+  await expect(app.button("Run")).toBeDisabled();
+  await app.button("中文").click();
+  await expect(main).toContainText("第 5 行：引用了不存在的名称");
+  await app.button("English").click();
+  await page.reload();
+  await app.button(/^mine Not saved/).click();
+  await expect(yaml).toHaveValue(/lound/);
 
   await yaml.fill(YAML);
   await page.getByLabel("text", { exact: true }).fill("hi");
   await app.button("Run").click();
   await expect(steps).toHaveText([/Done/, /Attempt 2.*Failed/, /Waiting/], { timeout: 30_000 });
+  await expect(page.getByRole("alert")).toContainText(/^Step 2 \(line 4\) failed\. .*missing\.txt/);
   await steps.first().click();
   await expect(steps.first()).toContainText("HI");
   await app.expectAccessible();

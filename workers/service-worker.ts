@@ -13,6 +13,9 @@ const PAGE = "index.html";
 const { scope } = self.registration;
 const CACHE = `skilltab-site ${scope}`;
 
+/** The next release cannot take over while this one is still answering a request. */
+let downloads = new AbortController();
+
 const files = new Map(
   Object.entries(RELEASE.files).map(([path, [part, size, hash]]) => [
     path,
@@ -49,7 +52,7 @@ async function isIntact({ hash }: SiteFile, body: Blob): Promise<boolean> {
 /** This release's file, the host's refusal, or 409 if the host has another file there. */
 async function download(file: SiteFile, priority: RequestPriority): Promise<Response> {
   for (const cache of ["default", "reload"] as const) {
-    const response = await fetch(urlOf(file.path, scope), { cache, priority });
+    const response = await fetch(urlOf(file.path, scope), { cache, priority, signal: downloads.signal });
     if (!response.ok) return response;
     const body = await response.blob();
     const headers = new Headers(response.headers);
@@ -105,6 +108,10 @@ const ANSWERS: { [Name in keyof Questions]: () => Promise<Questions[Name]> } = {
       files.values(),
       ({ path, part, size, key }): CachedFile => ({ path, part, size, cached: kept.has(key) }),
     );
+  },
+  async yield() {
+    downloads.abort();
+    downloads = new AbortController();
   },
   async activate() {
     const windows = await self.clients.matchAll({ includeUncontrolled: true });

@@ -58,7 +58,8 @@ async function start(host: HTMLElement): Promise<void> {
   });
   addEventListener("beforeunload", (event) => {
     const unsaved = ui.storageError && ui.conversations.value.some(({ title }) => title);
-    if (unsaved || ui.busy) event.preventDefault();
+    const writing = [...ui.chats.value.values()].some((chat) => chat.isUnsaved);
+    if (unsaved || writing || ui.busy) event.preventDefault();
   });
 }
 

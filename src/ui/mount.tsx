@@ -35,9 +35,13 @@ export function mount(
     return sheet;
   };
   const last = sheetOf(css);
-  const sheets = new Map<string, CSSStyleSheet>();
+  const adopted = new Set<string>();
   const adopt = (text: string) => {
-    if (!sheets.has(text)) root.adoptedStyleSheets = [...sheets.set(text, sheetOf(text)).values(), last];
+    if (adopted.has(text)) return;
+    adopted.add(text);
+    // CodeMirror adds a sheet of its own, which must stay.
+    const earlier = root.adoptedStyleSheets.filter((sheet) => sheet !== last);
+    root.adoptedStyleSheets = [...earlier, sheetOf(text), last];
   };
   adopt([base, controls, layout, chat, cards, composer, prose, panels, dialogs].join("\n"));
   render(

@@ -68,7 +68,7 @@ export function drawChrome(element: SkillTab, onRetry: () => void): Chrome {
     "keydown",
     (event) => {
       if (event.key !== "Escape" || event.isComposing || !element.launcher) return;
-      const layer = 'dialog[open], [aria-expanded="true"], .editor, .send .icon-stop';
+      const layer = "dialog[open], :popover-open, .completion, .composer.editing, .send .icon-stop";
       if (!stage.shadowRoot?.querySelector(layer)) element.hide();
     },
     { capture: true },

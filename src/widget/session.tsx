@@ -104,7 +104,8 @@ export class Session {
   }
 
   async attach(files: Files): Promise<void> {
-    (await this.#ui()).chat.value.attach(byPath(files));
+    const refusal = (await this.#ui()).chat.value.attach(byPath(files));
+    if (refusal) throw new SkilltabError("workspace-too-large", refusal);
   }
 
   async getFiles(): Promise<File[]> {
@@ -150,10 +151,11 @@ export class Session {
     const given = byPath(files);
     draft.value = text;
     attachments.value = new Map();
-    chat.attach(given);
+    const refusal = chat.attach(given);
     let sent: Promise<void> | undefined;
-    ui.withModel(() => (sent = chat.send()));
+    if (!refusal) ui.withModel(() => (sent = chat.send()));
     [draft.value, attachments.value] = [written, attached];
+    if (refusal) throw new SkilltabError("workspace-too-large", refusal);
     await sent;
     const result = this.#results.get(chat.conversation);
     if (result) return result;
@@ -223,8 +225,7 @@ export class Session {
         );
         if (!config.agent.storage) await ui.agent.storage.restore(await before.ui.agent.storage.backup());
         if (listed) await ui.openChat(chat.conversation.id);
-        ui.chat.value.draft.value = chat.draft.value;
-        ui.chat.value.attach(chat.attachments.value);
+        ui.chat.value.takeDraft(chat);
       }
       signal.throwIfAborted();
     } catch (error) {

@@ -69,6 +69,7 @@ export async function startUi(
       storageError,
       installs,
       onEvent,
+      limits: config.agent.limits,
       settings: settingsFor(config),
       pages: PAGES.filter(({ id }) => TABS.includes(id) && (installs || id !== "skills")).map((page) => ({
         ...page,

@@ -15,11 +15,13 @@ const UPDATE = {
     ready: "A new version is ready.",
     apply: "Reload",
     blocked: "Close Skilltab's other tabs first: they still run this version.",
+    stuck: "The browser has not switched yet. Close this tab and open Skilltab again to get the new version.",
   },
   "zh-CN": {
     ready: "新版本已就绪。",
     apply: "重新加载",
     blocked: "请先关闭 Skilltab 的其他标签页，它们仍在运行当前版本。",
+    stuck: "浏览器尚未切换。请关闭这个标签页，再重新打开 Skilltab，即可使用新版本。",
   },
 };
 
@@ -34,9 +36,12 @@ export const OFFLINE_PAGE: Page = {
   View: () => h(Readiness, { cache }),
 };
 
-function offerUpdate(ui: Ui, cause: "ready" | "blocked"): void {
+function offerUpdate(ui: Ui, cause: "ready" | "blocked" | "stuck"): void {
   const strings = UPDATE[ui.language.peek()];
-  const run = async () => (await cache.applyUpdate()) || offerUpdate(ui, "blocked");
+  const run = async () => {
+    const obstacle = await cache.applyUpdate();
+    if (obstacle) offerUpdate(ui, obstacle);
+  };
   ui.notices.show({
     tone: "success",
     text: strings[cause],

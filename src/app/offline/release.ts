@@ -44,6 +44,8 @@ export interface Questions {
   files: CachedFile[];
   /** Asked of a waiting worker. False if other tabs still run the old release. */
   activate: boolean;
+  /** Told to the active worker, which ends its downloads so that the waiting one can take over. */
+  yield: undefined;
 }
 
 /** What `skilltab serve` tells a cached page on its port. */

@@ -5,9 +5,12 @@ import { Problem, Waiting } from "../../ui/parts/lazy.tsx";
 import { Progress } from "../../ui/parts/progress.tsx";
 import { useLoaded } from "../../ui/parts/use-loaded.ts";
 import { offlineModel } from "./engine.ts";
+import { fetchOwnPackages, ownPackages } from "./own-packages.ts";
 import { type Row, rowsOf } from "./readiness.ts";
 import css from "./screen.css?inline";
 import type { SiteCache } from "./site-cache.ts";
+
+const MOST_FAILURES = 5;
 
 const useStrings = defineStrings(
   {
@@ -31,9 +34,11 @@ const useStrings = defineStrings(
     lacking: (size: string) => `${size} to go`,
     chooseModel:
       "No model is on this device. Scripts run without one; a chat needs one here or on your own network.",
+    ownPackages: "Packages for the skills that you added",
+    skillCount: (count: number, all: number) => `${count} of ${all} skills`,
     ownSkills:
-      "Skills that you added are always on this device. A package that one of them needs is kept from its first run, so run each once.",
-    fetch: (size: string) => `Download the rest (${size})`,
+      "Packages are found from a script’s imports. One that is installed or imported only as the script runs is kept from its first run.",
+    fetch: (size: string) => `Download the rest${size && ` (${size})`}`,
     fetching: "Downloading",
     retry: "Try again",
   },
@@ -57,8 +62,10 @@ const useStrings = defineStrings(
     missing: "缺少",
     lacking: (size) => `还需 ${size}`,
     chooseModel: "此设备上没有模型。运行脚本无需模型；对话则需要本机或局域网内的模型。",
-    ownSkills: "你添加的技能始终保存在此设备上。它们所需的软件包会在首次运行时保存，请各运行一次。",
-    fetch: (size) => `下载其余内容（${size}）`,
+    ownPackages: "你添加的技能所需的软件包",
+    skillCount: (count, all) => `${count} / ${all} 个技能`,
+    ownSkills: "软件包根据脚本的导入语句确定。脚本运行时才安装或导入的软件包，会在首次运行时保存。",
+    fetch: (size) => `下载其余内容${size && `（${size}）`}`,
     fetching: "正在下载",
     retry: "重试",
   },
@@ -74,34 +81,49 @@ export function Readiness({ cache }: { cache: SiteCache }) {
   );
 }
 
+function Item({ name, amount, isSaved }: { name: string; amount: string; isSaved: boolean }) {
+  const s = useStrings();
+  return (
+    <li>
+      <span>{name}</span>
+      <span class="meta">{amount}</span>
+      <span class={isSaved ? "badge accent" : "badge warning"}>{isSaved ? s.saved : s.missing}</span>
+    </li>
+  );
+}
+
 function Checklist({ cache }: { cache: SiteCache }) {
-  const { models, agent } = useUi();
+  const ui = useUi();
+  const { models, agent } = ui;
   const s = useStrings();
   const model = offlineModel(models);
   const files = useLoaded(() => cache.files(), [model?.id, model?.cached]);
+  const own = useLoaded((signal) => ownPackages(ui, signal), [ui.library.skills.value]);
   const running = useSignal<AbortController | undefined>();
   const problem = useSignal<string | undefined>();
-  if (files.error) {
+  const error = files.error ?? own.error;
+  if (error) {
     return (
       <>
-        <Problem text={`${s.failed} (${files.error})`} />
+        <Problem text={`${s.failed} (${error})`} />
         <div class="actions">
-          <button type="button" class="button" onClick={files.reload}>
+          <button type="button" class="button" onClick={files.error ? files.reload : own.reload}>
             {s.retry}
           </button>
         </div>
       </>
     );
   }
-  if (!files.value || !models.local.value) return <Waiting />;
+  if (!files.value || !own.value || !models.local.value) return <Waiting />;
 
   const rows = rowsOf(files.value, model);
   const sum = (count: (row: Row) => number) => rows.reduce((total, row) => total + count(row), 0);
   const missingBytes = sum((row) => row.missingBytes);
-  const isComplete = rows.every((row) => row.isSaved);
-  const runsScripts = rows.every(
-    ({ name, isSaved }) => isSaved || name === "model" || name === model?.config.provider,
-  );
+  const { all, missing } = own.value;
+  const isComplete = missing.length === 0 && rows.every((row) => row.isSaved);
+  const runsScripts =
+    missing.length === 0 &&
+    rows.every(({ name, isSaved }) => isSaved || name === "model" || name === model?.config.provider);
   const fetchRest = async () => {
     running.value = new AbortController();
     const { signal } = running.value;
@@ -114,6 +136,8 @@ function Checklist({ cache }: { cache: SiteCache }) {
         signal,
         files.reload,
       );
+      const failures = await fetchOwnPackages(ui, missing, signal).finally(own.reload);
+      problem.value = failures.slice(0, MOST_FAILURES).join(" ");
       running.value = undefined;
       if (model && !model.cached && !(await models.useLocal(model))) problem.value = models.loadError.value;
     } catch (error) {
@@ -126,12 +150,20 @@ function Checklist({ cache }: { cache: SiteCache }) {
       <h2 aria-live="polite">{isComplete && model ? s.ready : runsScripts ? s.noModel : s.notReady}</h2>
       <ul class="readiness">
         {rows.map(({ name, bytes, missingBytes, isSaved }) => (
-          <li key={name}>
-            <span>{name === "model" ? `${s.names.model}: ${model?.label}` : s.names[name]}</span>
-            <span class="meta">{isSaved ? formatBytes(bytes) : s.lacking(formatBytes(missingBytes))}</span>
-            <span class={isSaved ? "badge accent" : "badge warning"}>{isSaved ? s.saved : s.missing}</span>
-          </li>
+          <Item
+            key={name}
+            name={name === "model" ? `${s.names.model}: ${model?.label}` : s.names[name]}
+            amount={isSaved ? formatBytes(bytes) : s.lacking(formatBytes(missingBytes))}
+            isSaved={isSaved}
+          />
         ))}
+        {all.length > 0 && (
+          <Item
+            name={s.ownPackages}
+            amount={s.skillCount(all.length - missing.length, all.length)}
+            isSaved={missing.length === 0}
+          />
+        )}
       </ul>
       {!model && <p class="hint">{s.chooseModel}</p>}
       <p class="hint">{s.ownSkills}</p>
@@ -139,14 +171,18 @@ function Checklist({ cache }: { cache: SiteCache }) {
       {running.value && (
         <Progress
           label={s.fetching}
-          fraction={1 - missingBytes / sum((row) => row.bytes)}
+          fraction={
+            rows.some((row) => row.missingFiles.length > 0)
+              ? 1 - missingBytes / sum((row) => row.bytes)
+              : undefined
+          }
           onCancel={() => running.value?.abort()}
         />
       )}
       {!isComplete && !running.value && !models.loading.value && (
         <div class="actions">
           <button type="button" class="button primary" onClick={fetchRest}>
-            {s.fetch(formatBytes(missingBytes))}
+            {s.fetch(missingBytes > 0 ? `${formatBytes(missingBytes)}${missing.length > 0 ? "+" : ""}` : "")}
           </button>
         </div>
       )}

@@ -3,6 +3,8 @@ import { signal } from "@preact/signals";
 import { type CachedFile, type Questions, RETIRE, urlOf } from "./release.ts";
 import { site } from "./site.ts";
 
+const TAKE_OVER_MS = 10_000;
+
 function ask<Name extends keyof Questions>(worker: ServiceWorker, name: Name): Promise<Questions[Name]> {
   const { port1, port2 } = new MessageChannel();
   worker.postMessage(name, [port2]);
@@ -20,7 +22,19 @@ export class SiteCache {
   readonly isPossible = Boolean(site.release && "serviceWorker" in navigator);
   /** A newer release, cached whole and waiting. */
   readonly update = signal<ServiceWorker | undefined>();
+  #isReloading = false;
   #opening: Promise<ServiceWorkerRegistration> | undefined;
+
+  constructor() {
+    const { serviceWorker } = navigator;
+    if (!this.isPossible) return;
+    let { controller } = serviceWorker;
+    // Whenever a newer release takes over, this page's files are no longer served.
+    serviceWorker.addEventListener("controllerchange", () => {
+      if (controller?.scriptURL === serviceWorker.controller?.scriptURL) this.#reload();
+      ({ controller } = serviceWorker);
+    });
+  }
 
   /** Resolves once the app is cached. After a failure, the next call tries again and keeps what it has. */
   open(): Promise<ServiceWorkerRegistration> {
@@ -45,15 +59,28 @@ export class SiteCache {
     }
   }
 
-  /** Reloads the page with the new release. False if other tabs must be closed first. */
-  async applyUpdate(): Promise<boolean> {
+  /** Reloads the page with the new release, or says what is in the way. */
+  async applyUpdate(): Promise<"blocked" | "stuck" | undefined> {
     const worker = this.update.value;
-    if (worker?.state === "installed") {
-      if (!(await ask(worker, "activate"))) return false;
-      await reached(worker, "activated");
-    }
-    location.reload();
-    return true;
+    const takeOver = async () => {
+      if (worker?.state === "installed") {
+        if (!(await ask(worker, "activate"))) return "blocked";
+        navigator.serviceWorker.controller?.postMessage("yield" satisfies keyof Questions);
+        await reached(worker, "activated");
+      }
+      this.#reload();
+      return undefined;
+    };
+    return Promise.race([
+      takeOver(),
+      new Promise<"stuck">((resolve) => setTimeout(resolve, TAKE_OVER_MS, "stuck")),
+    ]);
+  }
+
+  /** Once, or a user who chose to stay with a running answer would be asked twice. */
+  #reload(): void {
+    if (!this.#isReloading) location.reload();
+    this.#isReloading = true;
   }
 
   async #register(): Promise<ServiceWorkerRegistration> {

@@ -9,14 +9,14 @@ import { imageTypeOf } from "../state/folder.ts";
 const MAX_PICTURES = 6;
 const MAX_PICTURE_BYTES = 16 * 1024 * 1024;
 
-/** A file that has since been deleted is still named, but cannot be clicked. `shown` says which images need no picture here. */
-export function FileChips({ paths, shown }: { paths: string[]; shown?(path: string): boolean }) {
+/** A file that has since been deleted is still named, but cannot be clicked. The images in `shown` need no picture here. */
+export function FileChips({ paths, shown }: { paths: string[]; shown?: ReadonlySet<string> }) {
   const ui = useUi();
   const chat = ui.chat.value;
   const sizes = chat.sizes.value;
   const pictures = paths
     .filter(
-      (path) => imageTypeOf(path) && (sizes.get(path) ?? Infinity) < MAX_PICTURE_BYTES && !shown?.(path),
+      (path) => imageTypeOf(path) && (sizes.get(path) ?? Infinity) < MAX_PICTURE_BYTES && !shown?.has(path),
     )
     .slice(0, MAX_PICTURES);
   return (

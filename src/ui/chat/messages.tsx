@@ -8,24 +8,33 @@ import { TurnView } from "./turn.tsx";
 const NEAR_END_PX = 32;
 const FIRST_TURNS = 2;
 const TURNS_PER_TASK = 3;
+/** So many are drawn unasked, and as many again with each click. */
+const TURNS_PER_PAGE = 250;
 /** Earlier ones are laid out only when they near the screen. */
 const LAID_OUT_TURNS = 3;
 
 /** The index of the first turn to draw. A long chat is drawn from its end, a few turns in each task. */
-function useFirstDrawn(count: number): number {
+function useFirstDrawn(count: number, wanted: number): number {
   const [first, setFirst] = useState(Math.max(0, count - FIRST_TURNS));
   useEffect(() => {
-    const timer = first > 0 ? setTimeout(() => setFirst(Math.max(0, first - TURNS_PER_TASK))) : undefined;
+    const timer =
+      first > wanted ? setTimeout(() => setFirst(Math.max(wanted, first - TURNS_PER_TASK))) : undefined;
     return () => clearTimeout(timer);
-  }, [first]);
-  return Math.min(first, Math.max(0, count - 1));
+  }, [first, wanted]);
+  const drawn = Math.min(first, Math.max(0, count - 1));
+  if (drawn < first) setFirst(drawn);
+  return drawn;
 }
 
 /** Follows a growing answer until the reader scrolls up or opens a card. */
 export function Messages({ chat }: { chat: Chat }) {
   const { t } = useUi();
   const turns = chat.transcript.turns.value;
-  const first = useFirstDrawn(turns.length);
+  const [asked, setAsked] = useState(turns.length - TURNS_PER_PAGE);
+  // An edit deletes the turns after it, and earlier ones take their place.
+  if (asked > 0 && asked > turns.length - TURNS_PER_PAGE) setAsked(turns.length - TURNS_PER_PAGE);
+  const wanted = Math.max(0, asked);
+  const first = useFirstDrawn(turns.length, wanted);
   const scroller = useRef<HTMLElement>(null);
   const following = useRef(true);
   const lastTop = useRef(0);
@@ -46,12 +55,20 @@ export function Messages({ chat }: { chat: Chat }) {
     measure();
   };
 
+  const showEarlier = () => {
+    following.current = false;
+    // At the very top, the browser would not keep the reader's place as turns arrive above it.
+    scroller.current?.scrollBy(0, 1);
+    scroller.current?.focus();
+    setAsked(wanted - TURNS_PER_PAGE);
+  };
+
   useLayoutEffect(follow, [turns.length, turns.at(-1)?.user?.time]);
   useLayoutEffect(() => {
     const box = scroller.current as HTMLElement;
     const observer = new ResizeObserver(() => (following.current ? follow() : measure()));
     observer.observe(box);
-    observer.observe(box.firstElementChild as Element);
+    observer.observe(box.lastElementChild as Element);
     return () => observer.disconnect();
   }, []);
 
@@ -68,6 +85,11 @@ export function Messages({ chat }: { chat: Chat }) {
           if ((event.target as Element).closest("summary")) following.current = false;
         }}
       >
+        {first > 0 && turns.length > TURNS_PER_PAGE && (
+          <button type="button" class="button quiet earlier" onClick={showEarlier}>
+            {t.showEarlier}
+          </button>
+        )}
         <div class="column">
           {turns.slice(first).map((turn, index, { length }) => (
             <TurnView

@@ -47,7 +47,7 @@ function Editor({ turn, last, onClose }: { turn: Turn; last: boolean; onClose():
     if (sends(event)) send();
   };
   return (
-    <div class="composer editor">
+    <div class="composer editing">
       <div class="grow" data-text={text.value}>
         <textarea
           ref={input}

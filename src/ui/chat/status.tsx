@@ -3,18 +3,19 @@ import { LoadProgress } from "../model/model-button.tsx";
 import { IconButton } from "../parts/buttons.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Progress } from "../parts/progress.tsx";
-import type { Installing } from "../state/library.ts";
 
 /** Work under way and what came of it. */
 export function Status() {
-  const { t, notices, library, picker } = useUi();
+  const { t, notices, picker, chat } = useUi();
+  const storing = chat.value.storing.value;
   return (
     <div class="status">
       {!picker.value && <LoadProgress />}
-      {library.installing.value.map((job) => (
-        <InstallProgress key={job} job={job} />
+      {storing > 0 && <Progress label={t.storing(t.fileCount(storing))} onCancel={() => chat.value.stop()} />}
+      {notices.jobs.value.map((job) => (
+        <Progress key={job} label={job.label} fraction={job.fraction.value} onCancel={job.cancel} />
       ))}
-      <div class="notices" aria-live="polite">
+      <div aria-live="polite">
         {notices.list.value.map((notice) => (
           <div key={notice} class={`notice ${notice.tone}`}>
             <Icon name={notice.tone === "error" ? "alert" : "check"} />
@@ -39,11 +40,4 @@ export function Status() {
       </div>
     </div>
   );
-}
-
-function InstallProgress({ job }: { job: Installing }) {
-  const { t } = useUi();
-  const progress = job.progress.value;
-  const fraction = progress?.total ? progress.done / progress.total : undefined;
-  return <Progress label={t.installing(job.name)} fraction={fraction} onCancel={job.cancel} />;
 }

@@ -115,7 +115,6 @@ export function SkillCard({ event }: { event: SkillEvent }) {
   const { t } = useUi();
   return (
     <Card
-      class="succeeded"
       icon="book"
       label={t.tools.load_skill ?? ""}
       subject={event.name}

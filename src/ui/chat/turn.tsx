@@ -15,7 +15,6 @@ export function TurnView({ turn, last, far }: { turn: Turn; last: boolean; far: 
   const parts = turn.parts.value;
   const live = last && !turn.done.value;
   const written = turn.written;
-  const inAnswer = (path: string) => !live && turn.embeds(path);
   return (
     <article class={far ? "turn far" : "turn"}>
       {user && <Question turn={turn} user={user} last={last} />}
@@ -29,7 +28,7 @@ export function TurnView({ turn, last, far }: { turn: Turn; last: boolean; far: 
             <Text key={index} part={part} growing={live && index === parts.length - 1} />
           ),
         )}
-        {written.length > 0 && <FileChips paths={written} shown={inAnswer} />}
+        {written.length > 0 && <FileChips paths={written} shown={live ? undefined : turn.embedded} />}
         {live ? <Working turn={turn} /> : <Ending turn={turn} last={last} />}
         {!live && !user?.command && <AnswerActions turn={turn} last={last} />}
         {!live && last && user?.command && !ui.models.active.value && (

@@ -1,6 +1,7 @@
 import { useId } from "preact/hooks";
-import type { WorkflowInfo, WorkflowResult } from "../../index.ts";
+import type { WorkflowDiagnostic, WorkflowInfo, WorkflowResult } from "../../index.ts";
 import { useUi } from "../context.ts";
+import { lookUp } from "../parts/format.ts";
 import { Icon } from "../parts/icon.tsx";
 import { Outcome, Problem } from "../parts/lazy.tsx";
 import { useAction } from "../parts/use-action.ts";
@@ -33,6 +34,7 @@ export function FlowView({ flow }: { flow: Flow }) {
   const check = (signal: AbortSignal) => ui.agent.workflows.check(text, { skill: stored?.skill, signal });
   const { value: checked, error } = useLoaded(check, [text, stored]);
   const fields = fieldsOf(checked?.inputSchema);
+  const isRunnable = checked?.diagnostics.every(({ severity }) => severity !== "error");
   const canResume = result?.status === "failed" && result.steps.length > 0;
 
   const submit = (event: SubmitEvent) => {
@@ -59,10 +61,8 @@ export function FlowView({ flow }: { flow: Flow }) {
       <Editor flow={flow} />
       <Problem text={error} />
       <ul class="flow-problems" aria-live="polite">
-        {checked?.diagnostics.map(({ severity, message }) => (
-          <li key={message} class={severity === "error" ? "form-error" : "hint"}>
-            {message}
-          </li>
+        {checked?.diagnostics.map((diagnostic) => (
+          <Finding key={diagnostic.message} {...diagnostic} />
         ))}
       </ul>
       <form class="stack" onSubmit={submit} autocomplete="off">
@@ -76,7 +76,7 @@ export function FlowView({ flow }: { flow: Flow }) {
           />
         ))}
         <div class="flow-bar">
-          <button type="submit" class="button primary" disabled={!checked || Boolean(flow.running.value)}>
+          <button type="submit" class="button primary" disabled={!isRunnable || Boolean(flow.running.value)}>
             <Icon name="play" />
             {s.run}
           </button>
@@ -105,7 +105,7 @@ export function FlowView({ flow }: { flow: Flow }) {
           </div>
         </div>
       </form>
-      <Problem text={result?.error} />
+      {result?.error && <Failure result={result} />}
       <Verdict result={result} next={flow.nextRun.value} />
       <ol class="flow-steps" aria-label={s.steps}>
         {flow.steps.value.map((step) => (
@@ -115,6 +115,32 @@ export function FlowView({ flow }: { flow: Flow }) {
         ))}
       </ol>
     </>
+  );
+}
+
+/** The engine speaks English, so its words stand under a heading in the user's language. */
+function Finding({ severity, code, line, message }: WorkflowDiagnostic) {
+  const s = useStrings();
+  return (
+    <li class={severity === "error" ? "flow-problem form-error" : "flow-problem hint"}>
+      <strong>{s.atLine(line, lookUp(s.problems, code) ?? s.problem)}</strong>{" "}
+      <span lang="en">{message.replace(/^Line \d+: /, "")}</span>
+    </li>
+  );
+}
+
+function Failure({ result: { steps, error, cancelled } }: { result: WorkflowResult }) {
+  const s = useStrings();
+  const stop = steps.find(
+    ({ status, continued }) => status === "cancelled" || (status === "failed" && !continued),
+  );
+  return (
+    <p class={cancelled ? "flow-problem hint" : "flow-problem form-error"} role="alert">
+      <strong>
+        {stop ? (cancelled ? s.cancelledAt : s.failedAt)(stop.index + 1, stop.line) : s.notStarted}
+      </strong>{" "}
+      <span lang="en">{stop ? stop.error : error}</span>
+    </p>
   );
 }
 

@@ -3,6 +3,7 @@ import { useStyles, useUi } from "../context.ts";
 import { DeleteButton } from "../parts/confirm.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Problem } from "../parts/lazy.tsx";
+import { Paged } from "../parts/paged.tsx";
 import { useAction } from "../parts/use-action.ts";
 import { useLoaded } from "../parts/use-loaded.ts";
 import { pickFiles } from "../transfer/read-files.ts";
@@ -10,16 +11,6 @@ import { FlowView } from "./flow.tsx";
 import css from "./flows.css?inline";
 import { type Flow, flowsOf } from "./state.ts";
 import { useStrings } from "./strings.ts";
-
-const BLANK = `name: my_workflow
-description: Greets someone, then counts the words.
-steps:
-  - run: echo Hello, {{trigger.name}}
-    output: greeting
-  - run: wc -w
-    stdin: "{{greeting}}"
-    output: words
-`;
 
 export function FlowsPage() {
   useStyles(css);
@@ -45,7 +36,7 @@ function FlowList() {
     <>
       <p class="hint">{s.intro}</p>
       <div class="flow-bar">
-        <button type="button" class="button primary" onClick={() => flows.draft(BLANK)}>
+        <button type="button" class="button primary" onClick={() => flows.draft(s.blank)}>
           <Icon name="plus" />
           {s.create}
         </button>
@@ -62,8 +53,8 @@ function FlowList() {
         </button>
       </div>
       <Problem text={error ?? action.error} />
-      <ul class="flow-list">
-        {listed.map((info) => {
+      <Paged class="flow-list" items={listed} first={50}>
+        {(info) => {
           const remove = async () => {
             await workflows.remove(info.name);
             flows.forget(flows.of(info));
@@ -78,17 +69,19 @@ function FlowList() {
               remove={info.skill ? undefined : () => action.run(remove)}
             />
           );
-        })}
-        {loose.map((flow) => (
+        }}
+      </Paged>
+      <Paged class="flow-list" items={loose} first={50}>
+        {(flow) => (
           <Entry
             key={flow}
-            name={flow.stored.value?.name ?? flow.text.value.trim().split("\n", 1)[0] ?? ""}
+            name={flow.stored.value?.name ?? /^name: *(.+)/m.exec(flow.text.value)?.[1] ?? s.create}
             flow={flow}
             open={() => (flows.shown.value = flow)}
             remove={() => flows.forget(flow)}
           />
-        ))}
-      </ul>
+        )}
+      </Paged>
     </>
   );
 }
@@ -112,11 +105,11 @@ function Entry({ name, description, skill, flow, open, remove }: EntryProps) {
         <Icon name="flow" />
         <span class="flow-title">
           <strong>{name}</strong>
+          {activity && <span class="badge accent">{activity}</span>}
+          {flow?.isEdited && <span class="badge warning">{s.unsaved}</span>}
+          {skill && <span class="badge">{s.from(skill)}</span>}
           <span class="hint">{description}</span>
         </span>
-        {activity && <span class="badge accent">{activity}</span>}
-        {flow && flow.text.value !== flow.stored.value?.text && <span class="badge">{s.unsaved}</span>}
-        {skill && <span class="badge">{s.from(skill)}</span>}
       </button>
       {remove && <DeleteButton name={name} warning={s.warning} verb={t.delete} onConfirm={remove} />}
     </li>

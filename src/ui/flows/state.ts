@@ -1,4 +1,4 @@
-import { type Signal, signal } from "@preact/signals";
+import { effect, type Signal, signal } from "@preact/signals";
 import type { Conversation, StepResult, WorkflowInfo, WorkflowResult } from "../../index.ts";
 import type { Ui } from "../state/ui.ts";
 
@@ -26,6 +26,10 @@ export class Flow {
     this.#ui = ui;
     this.text = signal(text);
     this.stored = signal(stored);
+  }
+
+  get isEdited(): boolean {
+    return this.text.value !== this.stored.value?.text;
   }
 
   start(trigger: Trigger): Promise<void> {
@@ -109,6 +113,17 @@ class Flows {
 
   constructor(ui: Ui) {
     this.#ui = ui;
+    const { settings } = ui;
+    this.all.value = (settings.get("unsavedFlows") ?? []).map(
+      ({ text, stored }) => new Flow(ui, text, stored),
+    );
+    effect(() => {
+      const edited = this.all.value.filter((flow) => flow.isEdited);
+      settings.set(
+        "unsavedFlows",
+        edited.map(({ text, stored }) => ({ text: text.value, stored: stored.value })),
+      );
+    });
   }
 
   of({ name, skill }: WorkflowInfo): Flow | undefined {
@@ -118,7 +133,7 @@ class Flows {
   open(info: WorkflowInfo): void {
     const flow = this.of(info) ?? this.draft(info.text, info);
     // The skill was updated, or another tab saved it.
-    if (flow.text.value === flow.stored.value?.text) flow.text.value = info.text;
+    if (!flow.isEdited) flow.text.value = info.text;
     flow.stored.value = info;
     this.shown.value = flow;
   }

@@ -13,16 +13,10 @@ const ICONS: Record<StepResult["kind"], IconName> = {
   prompt: "spark",
 };
 const FIRST_ITEMS = 20;
-const MOST_CHARS = 20_000;
 
 function Text({ label, value }: { label: string; value: unknown }) {
   if (value === undefined) return null;
-  const text = typeof value === "string" ? value : JSON.stringify(value, null, 2);
-  return (
-    <CardText label={label} text={text}>
-      <pre>{text.length > MOST_CHARS ? `${text.slice(0, MOST_CHARS)}…` : text}</pre>
-    </CardText>
-  );
+  return <CardText label={label} text={typeof value === "string" ? value : JSON.stringify(value, null, 2)} />;
 }
 
 function Details({ call: { input, output, error, attempts } }: { call: CallResult }) {

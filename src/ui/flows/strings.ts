@@ -1,9 +1,20 @@
 import { defineStrings } from "../context.ts";
 
+const blank = (description: string, greeting: string) => `name: my_workflow
+description: ${description}
+steps:
+  - run: echo ${greeting} {{trigger.name}}
+    output: greeting
+  - run: wc -m
+    stdin: "{{greeting}}"
+    output: characters
+`;
+
 export const useStrings = defineStrings(
   {
     intro: "A workflow is a fixed chain of skills, commands and tools. It needs no model to plan it.",
     create: "New workflow",
+    blank: blank("Greets someone, then counts.", "Hello,"),
     record: "Save this conversation as a workflow",
     openFile: "Open a YAML file",
     all: "All workflows",
@@ -40,10 +51,33 @@ export const useStrings = defineStrings(
     fallback: "Fallback",
     item: (number: number) => `Item ${number}`,
     error: "Error",
+    atLine: (line: number, problem: string) => `Line ${line}: ${problem}`,
+    problems: {
+      "bad-yaml": "The YAML cannot be read",
+      "too-large": "Too large",
+      "no-steps": "No steps",
+      "unknown-key": "Unknown key",
+      "unknown-name": "Unknown name",
+      "bad-reference": "A reference cannot be read",
+      "unsafe-reference": "A reference is not safe here",
+      "bad-condition": "A condition cannot be read",
+      "type-mismatch": "A value does not fit",
+      "bad-arguments": "A value does not fit",
+      "no-such-skill": "No such skill",
+      "ambiguous-skill": "Several skills have this name",
+      "skill-disabled": "The skill is switched off",
+      "no-such-tool": "No such tool",
+      "scripts-unused": "The skill’s scripts will not run",
+    },
+    problem: "This cannot run",
+    notStarted: "The workflow did not start.",
+    failedAt: (step: number, line: number) => `Step ${step} (line ${line}) failed.`,
+    cancelledAt: (step: number, line: number) => `Step ${step} (line ${line}) was cancelled.`,
   },
   {
     intro: "工作流是由技能、命令和工具组成的固定流程，不需要模型来规划。",
     create: "新建工作流",
+    blank: blank("先问好，再数字数。", "你好，"),
     record: "把当前对话存为工作流",
     openFile: "打开 YAML 文件",
     all: "全部工作流",
@@ -80,5 +114,27 @@ export const useStrings = defineStrings(
     fallback: "备用步骤",
     item: (number) => `第 ${number} 项`,
     error: "错误",
+    atLine: (line, problem) => `第 ${line} 行：${problem}`,
+    problems: {
+      "bad-yaml": "YAML 语法有误",
+      "too-large": "内容过大",
+      "no-steps": "缺少 steps（步骤列表）",
+      "unknown-key": "没有这个字段",
+      "unknown-name": "引用了不存在的名称",
+      "bad-reference": "引用的写法有误",
+      "unsafe-reference": "引用放在这里不安全",
+      "bad-condition": "条件的写法有误",
+      "type-mismatch": "值与所需的参数不符",
+      "bad-arguments": "值与所需的参数不符",
+      "no-such-skill": "没有这个技能",
+      "ambiguous-skill": "有多个技能使用这个名称",
+      "skill-disabled": "该技能已停用",
+      "no-such-tool": "没有这个工具",
+      "scripts-unused": "该技能的脚本不会运行",
+    },
+    problem: "写法有误，无法运行",
+    notStarted: "工作流未能启动。",
+    failedAt: (step, line) => `第 ${step} 步（第 ${line} 行）失败。`,
+    cancelledAt: (step, line) => `第 ${step} 步（第 ${line} 行）已取消。`,
   },
 );

@@ -44,6 +44,8 @@ function About({ skill, onRun }: { skill: Skill; onRun(): void }) {
   const s = useStrings();
   const action = useAction();
   const { name, source, frontMatter } = skill;
+  // Its source is the server's address, and it is fetched anew whenever that connects.
+  const isFromServer = ui.agent.mcp.list().some(({ skills }) => skills.includes(name));
   const update = async (from: string) => {
     const report = await ui.library.install(name, from);
     if (!report) return s.kept;
@@ -95,7 +97,7 @@ function About({ skill, onRun }: { skill: Skill; onRun(): void }) {
               {s.run}
             </button>
           )}
-          {skill.origin === "url" && source && (
+          {skill.origin === "url" && source && !isFromServer && (
             <button type="button" class="button" onClick={() => action.run(() => update(source))}>
               {action.busy ? <span class="spinner" /> : <Icon name="retry" />}
               {s.checkUpdate}

@@ -3,6 +3,9 @@ import type { ComponentChildren } from "preact";
 import { CopyButton } from "./buttons.tsx";
 import { Icon, type IconName } from "./icon.tsx";
 
+/** Copy gives all of a longer text. */
+const MOST_SHOWN_CHARS = 40_000;
+
 interface CardProps {
   class?: string;
   icon: IconName;
@@ -62,7 +65,9 @@ export function CardText({
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard. */}
       <div class="tool-text" tabIndex={0}>
-        {children ?? <pre>{text}</pre>}
+        {children ?? (
+          <pre>{text.length > MOST_SHOWN_CHARS ? `${text.slice(0, MOST_SHOWN_CHARS)}…` : text}</pre>
+        )}
       </div>
     </div>
   );

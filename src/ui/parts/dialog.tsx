@@ -16,9 +16,9 @@ export function Modal({ label, class: kind, onClose, children }: ModalProps) {
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
-    // The browser picks the first tab, selected or not.
-    const focused = dialog?.querySelector("[role=tab]:focus");
-    focused?.parentElement?.querySelector<HTMLElement>("[aria-selected=true]")?.focus();
+    // The browser picks the first tab, selected or not, or the row of tabs if that scrolls.
+    const tabs = dialog?.querySelector("[role=tablist]:focus-within");
+    tabs?.querySelector<HTMLElement>("[aria-selected=true]")?.focus();
     // Closing, unlike mere removal, gives the focus back to what opened the dialog.
     return () => dialog?.close();
   }, []);

@@ -3,6 +3,7 @@ import type { AgentEvent, Conversation, FileInfo, SendOptions } from "../../inde
 import { saveFile } from "../transfer/save-file.ts";
 import { type Folder, freeName } from "./folder.ts";
 import type { Notices } from "./notices.ts";
+import type { Settings } from "./settings.ts";
 import { type ToolPart, Transcript, type Turn } from "./transcript.ts";
 import type { Undone } from "./undone.ts";
 
@@ -11,8 +12,14 @@ export type Attachments = ReadonlyMap<string, File>;
 
 type Command = NonNullable<SendOptions["command"]>;
 
+/** A longer draft would take the room of the other settings. */
+const MOST_KEPT_CHARS = 200_000;
+
 interface ChatHost {
   notices: Notices;
+  settings: Settings;
+  /** Why one message cannot have these attachments, if it cannot. */
+  refusalOf(attachments: Attachments): string | undefined;
   undone: Undone;
   /** A turn began or ended, so the title or the order of conversations may have changed. */
   onActivity(): void;
@@ -25,6 +32,8 @@ export class Chat implements Folder {
   readonly transcript = new Transcript();
   readonly draft = signal("");
   readonly attachments = signal<Attachments>(new Map());
+  /** How many attachments of the message that was sent are still being stored. */
+  readonly storing = signal(0);
   readonly files = signal<FileInfo[]>([]);
   readonly sizes = computed(() => new Map(this.files.value.map(({ path, size }) => [path, size])));
   readonly #turn = signal<AbortController | undefined>();
@@ -39,12 +48,22 @@ export class Chat implements Folder {
   private constructor(conversation: Conversation, host: ChatHost) {
     this.conversation = conversation;
     this.#host = host;
+    const key = `unsent:${conversation.id}` as const;
+    this.draft.value = host.settings.get(key) ?? "";
+    this.draft.subscribe((text) =>
+      host.settings.set(key, (text.length <= MOST_KEPT_CHARS && text) || undefined),
+    );
   }
 
   static async open(conversation: Conversation, host: ChatHost): Promise<Chat> {
     const chat = new Chat(conversation, host);
     await chat.reload();
     return chat;
+  }
+
+  /** Whether a reload would lose some of the message that is being written. */
+  get isUnsaved(): boolean {
+    return this.attachments.value.size > 0 || this.draft.value.length > MOST_KEPT_CHARS;
   }
 
   /** Shows what is stored, which another tab may have changed. */
@@ -66,8 +85,8 @@ export class Chat implements Folder {
     return this.#revision.value > 0 ? `${this.#allChangedAt} ${this.#changedAt.get(path)}` : "";
   }
 
-  /** A file whose name is taken by another attachment gets a number, so that neither is lost. */
-  attach(files: Iterable<readonly [path: string, file: File]>): void {
+  /** A file whose name is taken by another attachment gets a number, so that neither is lost. Past a limit none is added, and it gives the reason. */
+  attach(files: Iterable<readonly [path: string, file: File]>): string | undefined {
     const all = new Map(this.attachments.value);
     for (const [path, file] of files) {
       const differs = (other?: File) =>
@@ -77,7 +96,15 @@ export class Chat implements Folder {
         file,
       );
     }
-    this.attachments.value = all;
+    const refusal = this.#host.refusalOf(all);
+    if (refusal) this.#host.notices.show({ tone: "error", text: refusal });
+    else this.attachments.value = all;
+    return refusal;
+  }
+
+  takeDraft({ draft, attachments }: Chat): void {
+    this.draft.value = draft.value;
+    this.attach(attachments.value);
   }
 
   detach(paths: string[]): void {
@@ -135,6 +162,7 @@ export class Chat implements Folder {
     const files = Object.fromEntries(attachments);
     const { conversation } = this;
     const known = new Set(this.transcript.turns.value);
+    this.storing.value = attachments.size;
     await this.#run(async function* (signal) {
       await before?.();
       yield* conversation.send(text.trim(), { files, signal, command });
@@ -208,8 +236,11 @@ export class Chat implements Folder {
         // Deltas can come much faster than frames.
         if (event.type !== "text" && event.type !== "reasoning") flush();
         else if (waiting.length === 1) requestAnimationFrame(flush);
-        if (event.type === "user") onActivity();
-        if (event.type === "user" && event.files.length > 0) void notices.guard(() => this.#listFiles([]));
+        if (event.type === "user") {
+          this.storing.value = 0;
+          onActivity();
+          if (event.files.length > 0) void notices.guard(() => this.#listFiles([]));
+        }
         if (event.type === "tool-result") void notices.guard(() => this.#listFiles(event.changed ?? []));
       }
     });
@@ -217,6 +248,7 @@ export class Chat implements Folder {
       const last = this.transcript.turns.value.at(-1);
       flush();
       if (last && !last.done.value) last.add({ type: "done", reason: "interrupted" });
+      this.storing.value = 0;
       this.#turn.value = undefined;
     });
     onActivity();

@@ -1,14 +1,7 @@
-import { computed, type Signal, signal } from "@preact/signals";
-import type { Agent, InstallOptions, InstallResult, Skill, SkillSource, SkillUpdate } from "../../index.ts";
+import { computed, signal } from "@preact/signals";
+import type { Agent, InstallResult, Skill, SkillSource, SkillUpdate } from "../../index.ts";
+import type { Strings } from "../strings/index.ts";
 import type { Notices } from "./notices.ts";
-
-type Progress = Parameters<NonNullable<InstallOptions["onProgress"]>>[0];
-
-export interface Installing {
-  name: string;
-  progress: Signal<Progress | undefined>;
-  cancel(): void;
-}
 
 export interface Review {
   update: SkillUpdate;
@@ -19,7 +12,7 @@ export interface Report extends InstallResult {
   name: string;
 }
 
-/** The skill list, the installs under way and what the last ones had to say. */
+/** The skill list, and what the last installs had to say. */
 export class Library {
   /** The user's own come first. */
   readonly skills = signal<Skill[]>([]);
@@ -27,15 +20,18 @@ export class Library {
   readonly usable = computed(() =>
     this.skills.value.filter((skill) => skill.userInvocable && !skill.disabled),
   );
-  readonly installing = signal<Installing[]>([]);
   /** Updates that wait for the user. */
   readonly reviews = signal<Review[]>([]);
   readonly reports = signal<Report[]>([]);
   readonly #agent: Agent;
+  readonly #notices: Notices;
+  readonly #t: () => Strings;
   readonly #unsubscribe: () => void;
 
-  constructor(agent: Agent, notices: Notices) {
+  constructor(agent: Agent, notices: Notices, t: () => Strings) {
     this.#agent = agent;
+    this.#notices = notices;
+    this.#t = t;
     const list = () =>
       notices.guard(async () => {
         const skills = await agent.skills.list();
@@ -49,26 +45,19 @@ export class Library {
   }
 
   /** Resolves to undefined if the user cancels, or keeps the installed version. */
-  async install(name: string, source: SkillSource): Promise<Report | undefined> {
-    const controller = new AbortController();
-    const job: Installing = { name, progress: signal(), cancel: () => controller.abort() };
-    this.installing.value = [...this.installing.value, job];
-    let declined = false;
-    try {
+  install(name: string, source: SkillSource): Promise<Report | undefined> {
+    return this.#notices.during(this.#t().installing(name), async (signal, { fraction }) => {
+      let declined = false;
       const result = await this.#agent.skills.install(source, {
-        signal: controller.signal,
-        onProgress: (progress) => (job.progress.value = progress),
+        signal,
+        onProgress: ({ done, total }) => (fraction.value = total ? done / total : undefined),
         review: async (update) => {
           declined = !(await this.#review(update));
           return !declined;
         },
       });
       return declined && result.installed.length === 0 ? undefined : { name, ...result };
-    } catch (error) {
-      if (!controller.signal.aborted) throw error;
-    } finally {
-      this.installing.value = this.installing.value.filter((other) => other !== job);
-    }
+    });
   }
 
   #review(update: SkillUpdate): Promise<boolean> {
@@ -84,7 +73,6 @@ export class Library {
   dispose(): void {
     for (const review of this.reviews.value) review.answer(false);
     this.#unsubscribe();
-    for (const job of this.installing.value) job.cancel();
   }
 
   report(report: Report): void {

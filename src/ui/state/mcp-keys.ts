@@ -7,11 +7,16 @@ export function rememberMcpKeys(mcp: Mcp, settings: Settings, until: AbortSignal
   for (const [name, keys] of Object.entries(settings.get("mcpKeys") ?? {})) {
     if (names().has(name)) mcp.setKeys(name, keys);
   }
+  const live = () => new Map(Array.from(names(), (name) => [name, JSON.stringify(mcp.keys(name))]));
+  let seen = live();
   const stop = mcp.onChange(() => {
-    const before = settings.get("mcpKeys") ?? {};
-    const kept = Object.keys(before).filter((name) => names().has(name));
-    const now = Object.fromEntries(kept.map((name) => [name, mcp.keys(name)]));
-    if (JSON.stringify(now) !== JSON.stringify(before)) settings.set("mcpKeys", now);
+    const [before, now] = [seen, live()];
+    seen = now;
+    // Only what changed here: another tab may have remembered a key that this one never had.
+    for (const name of Object.keys(settings.get("mcpKeys") ?? {})) {
+      if (before.has(name) && before.get(name) !== now.get(name))
+        setRemembered(mcp, settings, name, now.has(name));
+    }
   });
   until.addEventListener("abort", stop);
 }

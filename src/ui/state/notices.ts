@@ -1,4 +1,4 @@
-import { signal } from "@preact/signals";
+import { type Signal, signal } from "@preact/signals";
 import { messageOf } from "../../index.ts";
 
 const SUCCESS_MS = 6000;
@@ -11,9 +11,34 @@ export interface Notice {
   stays?: boolean;
 }
 
-/** Short messages above the composer. Errors stay until they are dismissed. */
+export interface Job {
+  label: string;
+  /** From 0 to 1, where it is known. */
+  fraction: Signal<number | undefined>;
+  cancel(): void;
+}
+
+/** Work under way, and short messages, above the composer. Errors stay until they are dismissed. */
 export class Notices {
   readonly list = signal<Notice[]>([]);
+  readonly jobs = signal<Job[]>([]);
+
+  /** Shows `work` while it runs. Resolves to undefined if the user cancels it. */
+  async during<T>(
+    label: string,
+    work: (signal: AbortSignal, job: Job) => Promise<T>,
+  ): Promise<T | undefined> {
+    const controller = new AbortController();
+    const job: Job = { label, fraction: signal(), cancel: () => controller.abort() };
+    this.jobs.value = [...this.jobs.value, job];
+    try {
+      return await work(controller.signal, job);
+    } catch (error) {
+      if (!controller.signal.aborted) throw error;
+    } finally {
+      this.jobs.value = this.jobs.value.filter((other) => other !== job);
+    }
+  }
 
   show(notice: Notice): void {
     this.list.value = [...this.list.value.filter(({ text }) => text !== notice.text).slice(-2), notice];

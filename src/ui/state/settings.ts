@@ -1,4 +1,4 @@
-import type { McpKeys, SandboxSettings } from "../../index.ts";
+import type { McpKeys, SandboxSettings, WorkflowInfo } from "../../index.ts";
 import type { Language } from "../strings/index.ts";
 
 export type Theme = "auto" | "light" | "dark";
@@ -32,6 +32,12 @@ export interface SettingValues {
   network: NetworkSettings;
   /** The id of the draft that is open in the studio. */
   draft: string | undefined;
+  /** What is written in a conversation's message box, by its id. */
+  [unsent: `unsent:${string}`]: string | undefined;
+  /** Workflows that were edited and not saved. */
+  unsavedFlows: { text: string; stored?: WorkflowInfo }[];
+  /** By a skill's id, the digest of the version whose packages are on this device. */
+  packagesKept: Record<string, string>;
   /** The browser has been asked once to keep the data. */
   askedToPersist: boolean;
 }

@@ -59,14 +59,11 @@ export class Turn {
     return this.parts.value.flatMap((part) => (part.type === "text" ? part.text.value : [])).join("\n\n");
   }
 
-  /** Whether the answer shows this file as an image. */
-  embeds(path: string): boolean {
-    return [...this.answer.matchAll(/!\[[^[\]]*\]\(<?([^()<>]+?)>?(?: "[^"]*")?\)/g)].some(
-      ([, href = ""]) => {
-        const target = linkTarget(href);
-        return target?.kind === "file" && target.path === path;
-      },
-    );
+  /** The files that the answer shows as images. */
+  get embedded(): Set<string> {
+    const images = [...this.answer.matchAll(/!\[[^[\]]*\]\(<?([^()<>]+?)>?(?: "[^"]*")?\)/g)];
+    const targets = images.map(([, href = ""]) => linkTarget(href));
+    return new Set(targets.flatMap((target) => (target?.kind === "file" ? target.path : [])));
   }
 
   /** A new try replaces the ending of the last one. */

@@ -1,17 +1,20 @@
 import { computed, type Signal, signal } from "@preact/signals";
-import type {
-  Agent,
-  AgentEvent,
-  Conversation,
-  ConversationInfo,
-  LocalModel,
-  LocalModels,
-  SandboxSettings,
+import {
+  type Agent,
+  type AgentEvent,
+  type Conversation,
+  type ConversationInfo,
+  DEFAULT_LIMITS,
+  formatBytes,
+  type Limits,
+  type LocalModel,
+  type LocalModels,
+  type SandboxSettings,
 } from "../../index.ts";
 import type { Page } from "../pages/table.ts";
 import { type Language, languageOf, STRINGS, type Strings } from "../strings/index.ts";
 import type { Approvals } from "./approvals.ts";
-import { Chat } from "./chat.ts";
+import { type Attachments, Chat } from "./chat.ts";
 import type { Folder, Place } from "./folder.ts";
 import { Library } from "./library.ts";
 import { rememberMcpKeys } from "./mcp-keys.ts";
@@ -44,6 +47,8 @@ export interface UiOptions {
   localModels?: () => Promise<LocalModels>;
   /** What the agent was created with, which the user's mirrors and relay override. */
   sandbox?: SandboxSettings;
+  /** What the agent was created with. */
+  limits?: Partial<Limits>;
   samples?: readonly Sample[];
   /** `false` takes every dropped or pasted file as an attachment, never as a skill. */
   installs?: boolean;
@@ -93,44 +98,30 @@ export class Ui {
   /** Replaces some of the strings. */
   readonly wording = signal<Partial<Strings>>({});
   readonly #strings = computed(() => ({ ...STRINGS[this.language.value], ...this.wording.value }));
-  readonly #onEvent: UiOptions["onEvent"];
-  readonly #pages: readonly Page[];
-  readonly #sandbox: SandboxSettings;
+  readonly #options: UiOptions;
   readonly #undone: Undone;
   readonly #stale = new Set<Chat>();
   readonly #life = new AbortController();
   #wanted: Promise<Conversation> | undefined;
 
-  private constructor({
-    agent,
-    installs = true,
-    onEvent,
-    approvals,
-    settings,
-    pages,
-    samples = [],
-    sandbox = {},
-    localModels,
-    storageError,
-  }: UiOptions) {
+  private constructor(options: UiOptions) {
+    const { agent, approvals, settings, installs = true, samples = [], localModels, storageError } = options;
+    this.#options = options;
     this.agent = agent;
     this.approvals = approvals;
     this.storageError = storageError;
     this.settings = settings;
-    this.#pages = pages;
     this.installs = installs;
-    this.#onEvent = onEvent;
     this.language = signal(languageOf([settings.get("language") ?? "", ...navigator.languages]));
     this.theme = signal(settings.get("theme") ?? "auto");
-    this.library = new Library(agent, this.notices);
+    this.library = new Library(agent, this.notices, () => this.t);
     this.models = new Models(agent, settings, localModels);
     this.outlets = new Outlets(agent, approvals, this.models);
     this.secrets = new Secrets(agent, this.library, settings);
     rememberMcpKeys(agent.mcp, settings, this.#life.signal);
     this.#undone = new Undone(settings);
     this.samples = samples;
-    this.#sandbox = sandbox;
-    this.outlets.relay.value = sandbox.relay;
+    this.outlets.relay.value = options.sandbox?.relay;
     const network = settings.get("network");
     if (network) this.setNetwork(network);
   }
@@ -154,12 +145,12 @@ export class Ui {
   }
 
   pagesAt(place: Page["place"]): Page[] {
-    return this.#pages.filter((page) => page.place === place);
+    return this.#options.pages.filter((page) => page.place === place);
   }
 
   /** Shows a page or a tab of the panel. Any other id shows the chat. */
   show(id: string): void {
-    const page = this.#pages.find((page) => page.id === id);
+    const page = this.#options.pages.find((page) => page.id === id);
     const inPanel = page?.place === "panel";
     this.page.value = inPanel ? undefined : page;
     this.sidebarOpen.value = false;
@@ -180,6 +171,7 @@ export class Ui {
     for (const chat of this.chats.value.values()) chat.stop();
     this.approvals.denyAll();
     this.models.loading.value?.cancel();
+    for (const job of this.notices.jobs.value) job.cancel();
     this.library.dispose();
     this.secrets.dispose();
     this.#life.abort();
@@ -199,7 +191,7 @@ export class Ui {
   setNetwork(network: NetworkSettings): void {
     const given = Object.entries(network).map(([name, url]) => [
       name,
-      url || this.#sandbox[name as keyof NetworkSettings],
+      url || this.#options.sandbox?.[name as keyof NetworkSettings],
     ]);
     const sandbox: SandboxSettings = Object.fromEntries(given);
     this.agent.configure({ sandbox });
@@ -245,13 +237,13 @@ export class Ui {
 
   async newChat(): Promise<void> {
     this.showChat();
-    const blank = [...this.chats.value.values()].find(
-      (chat) => chat.empty.value && !chat.running.value && !chat.conversation.title,
-    );
+    // The sidebar lists no blank conversation, so this is the way back to one that holds a draft.
+    const blank = this.conversations.value.find(({ id, title }) => {
+      const chat = this.chats.value.get(id);
+      return !title && (chat ? chat.empty.value && !chat.running.value : this.settings.get(`unsent:${id}`));
+    });
     const { conversations } = this.agent;
-    await this.notices.guard(() =>
-      this.#show(blank ? conversations.open(blank.conversation.id) : conversations.create()),
-    );
+    await this.notices.guard(() => this.#show(blank ? conversations.open(blank.id) : conversations.create()));
     this.focusRequests.value++;
   }
 
@@ -278,6 +270,7 @@ export class Ui {
   removeChat(id: string): Promise<void> {
     return this.notices.guard(async () => {
       await this.agent.conversations.remove(id);
+      this.settings.set(`unsent:${id}`, undefined);
       this.chats.value = new Map([...this.chats.value].filter(([other]) => other !== id));
       await this.#show(Promise.resolve(this.agent.conversations.current));
       this.focusRequests.value++;
@@ -290,7 +283,9 @@ export class Ui {
     const host = {
       notices: this.notices,
       undone: this.#undone,
-      onEvent: this.#onEvent,
+      settings: this.settings,
+      refusalOf: (attachments: Attachments) => this.#refusalOf(attachments),
+      onEvent: this.#options.onEvent,
       onActivity: () => this.#onActivity(),
     };
     const opened = this.chats.value.get(conversation.id) ?? (await Chat.open(conversation, host));
@@ -300,6 +295,18 @@ export class Ui {
     this.chats.value = new Map(this.chats.value).set(conversation.id, opened);
     this.chat.value = opened;
     await this.#listConversations();
+  }
+
+  #refusalOf(attachments: Attachments): string | undefined {
+    const { workspaceFiles = DEFAULT_LIMITS.workspaceFiles, workspaceBytes = DEFAULT_LIMITS.workspaceBytes } =
+      this.#options.limits ?? {};
+    const bytes = [...attachments.values()].reduce((sum, { size }) => sum + size, 0);
+    const { attachesTooMuch, fileCount } = this.t;
+    if (attachments.size > workspaceFiles)
+      return attachesTooMuch(fileCount(attachments.size), fileCount(workspaceFiles));
+    return bytes > workspaceBytes
+      ? attachesTooMuch(formatBytes(bytes), formatBytes(workspaceBytes))
+      : undefined;
   }
 
   #onActivity(): void {
@@ -333,8 +340,8 @@ export class Ui {
       }
       this.notices.show({ tone: "error", text: this.t.deletedElsewhere });
       await this.#show(this.agent.conversations.create());
-      this.chat.value.draft.value = shown.draft.value;
-      this.chat.value.attach(shown.attachments.value);
+      this.chat.value.takeDraft(shown);
+      shown.draft.value = "";
     };
     const stop = this.agent.conversations.onChangeElsewhere(() => {
       if (!due) setTimeout(() => this.notices.guard(catchUp), ELSEWHERE_MS);

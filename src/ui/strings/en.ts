@@ -78,9 +78,14 @@ export const en = {
   removeNamed: (name: string) => `Remove ${name}`,
   send: "Send",
   stop: "Stop",
+  showEarlier: "Show earlier messages",
   latest: "Go to the latest message",
   dropTitle: "Drop it anywhere",
   dropLead: "Skills are installed. Anything else is attached to your message.",
+  attachesTooMuch: (amount: string, limit: string) =>
+    `Nothing was attached: that would be ${amount}, and a conversation holds at most ${limit}.`,
+  reading: "Reading what you dropped",
+  storing: (files: string) => `Storing ${files}`,
   tooManyFiles: "That folder holds too many files. Drop a smaller folder.",
 
   working: "Working",

@@ -74,9 +74,13 @@ export const zh: typeof en = {
   removeNamed: (name) => `移除 ${name}`,
   send: "发送",
   stop: "停止",
+  showEarlier: "显示更早的消息",
   latest: "跳到最新消息",
   dropTitle: "松手即可添加",
   dropLead: "技能会被安装，其他文件会成为消息的附件。",
+  attachesTooMuch: (amount, limit) => `未添加附件：共有 ${amount}，而一个对话最多容纳 ${limit}。`,
+  reading: "正在读取拖入的内容",
+  storing: (files) => `正在保存 ${files}`,
   tooManyFiles: "这个文件夹里的文件太多，请换一个小一些的文件夹。",
 
   working: "正在处理",

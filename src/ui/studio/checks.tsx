@@ -6,6 +6,7 @@ import { useUi } from "../context.ts";
 import { CopyButton } from "../parts/buttons.tsx";
 import { Card, CardText } from "../parts/card.tsx";
 import { Problem, Waiting } from "../parts/lazy.tsx";
+import { Paged } from "../parts/paged.tsx";
 import { useAction } from "../parts/use-action.ts";
 import { useLoaded } from "../parts/use-loaded.ts";
 import type { OpenDraft } from "./open-draft.ts";
@@ -16,7 +17,7 @@ type Props = { open: OpenDraft };
 const percent = (share: number | undefined) => (share === undefined ? "–" : `${Math.round(share * 100)}%`);
 
 function Mark({ good, children }: { good: boolean; children: ComponentChildren }) {
-  return <span class={good ? "badge good" : "badge bad"}>{children}</span>;
+  return <span class={good ? "badge accent" : "badge error"}>{children}</span>;
 }
 
 /** Starts work that calls the model, and stops it on a second click or when it leaves the screen. */
@@ -52,12 +53,10 @@ export function Findings({ open }: Props) {
   if (!findings) return <Waiting />;
   if (findings.length === 0) return <p class="hint">{s.noProblems}</p>;
   return (
-    <ul class="stack">
-      {findings.map((finding) => (
+    <Paged class="stack" items={findings} first={50}>
+      {(finding) => (
         <li key={finding} class="result">
-          <span class={finding.severity === "error" ? "badge bad" : "badge warning"}>
-            {s.severities[finding.severity]}
-          </span>
+          <span class={`badge ${finding.severity}`}>{s.severities[finding.severity]}</span>
           <div>
             <p>{finding.message}</p>
             <p class="hint">{finding.fix}</p>
@@ -66,8 +65,8 @@ export function Findings({ open }: Props) {
             </button>
           </div>
         </li>
-      ))}
-    </ul>
+      )}
+    </Paged>
   );
 }
 

@@ -84,5 +84,5 @@ export function Editor({ file, findings, onEdit, onSave }: EditorProps) {
     });
     editor.dispatch(setDiagnostics(editor.state, marks));
   }, [file, findings]);
-  return <div class="editor" ref={parent} />;
+  return <div class="draft-editor" ref={parent} />;
 }

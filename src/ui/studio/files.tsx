@@ -3,6 +3,7 @@ import { IconButton } from "../parts/buttons.tsx";
 import { DeleteButton } from "../parts/confirm.tsx";
 import { Dialog } from "../parts/dialog.tsx";
 import { Icon } from "../parts/icon.tsx";
+import { Paged } from "../parts/paged.tsx";
 import { pickFiles } from "../transfer/read-files.ts";
 import type { OpenDraft } from "./open-draft.ts";
 import { useStrings } from "./strings.ts";
@@ -48,8 +49,8 @@ export function FileTree({ open }: { open: OpenDraft }) {
           </>
         )}
       </div>
-      <ul>
-        {paths.map((path, index) => (
+      <Paged class="rows" items={paths} first={200}>
+        {(path, index) => (
           <li key={path}>
             {folderOf(path) !== folderOf(paths[index - 1] ?? "") && (
               <span class="draft-folder">
@@ -69,8 +70,8 @@ export function FileTree({ open }: { open: OpenDraft }) {
               </button>
             </div>
           </li>
-        ))}
-      </ul>
+        )}
+      </Paged>
       {asking.value && (
         <Dialog label={s[asking.value]} onClose={() => (asking.value = undefined)}>
           <form onSubmit={submit}>

@@ -2,6 +2,7 @@ import { useSignal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
 import { useUi } from "../context.ts";
 import { IconButton } from "../parts/buttons.tsx";
+import { Icon } from "../parts/icon.tsx";
 import { Problem } from "../parts/lazy.tsx";
 import { Tabs } from "../parts/tabs.tsx";
 import { saveFile } from "../transfer/save-file.ts";
@@ -39,20 +40,27 @@ export function Workbench({ open, onBack }: { open: OpenDraft; onBack(): void })
   return (
     <div class="workbench">
       <div class="actions draft-head">
-        <IconButton icon="back" label={s.allDrafts} onClick={onBack} />
-        <h2 class="clip">{info.value?.name}</h2>
-        {info.value && (
-          <span class={info.value.unsaved ? "badge warning" : "badge"}>
-            {info.value.unsaved ? s.unsaved : s.saved}
-          </span>
-        )}
-        <span class="grow" />
-        <button type="button" class="button" onClick={() => download("zip")}>
-          {s.exportAs(".zip")}
-        </button>
-        <button type="button" class="button" onClick={() => download("skill")}>
-          {s.exportAs(".skill")}
-        </button>
+        <div class="draft-title">
+          <IconButton icon="back" label={s.allDrafts} onClick={onBack} />
+          <h2 class="clip">{info.value?.name}</h2>
+          {info.value && (
+            <span class={info.value.unsaved ? "badge warning" : "badge"}>
+              {info.value.unsaved ? s.unsaved : s.saved}
+            </span>
+          )}
+        </div>
+        {(["zip", "skill"] as const).map((format) => (
+          <button
+            key={format}
+            type="button"
+            class="button quiet"
+            aria-label={s.exportAs(`.${format}`)}
+            onClick={() => download(format)}
+          >
+            <Icon name="download" />
+            {`.${format}`}
+          </button>
+        ))}
         <button type="button" class="button" onClick={chat}>
           {s.tryInChat}
         </button>

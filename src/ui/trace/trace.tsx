@@ -16,6 +16,9 @@ import { saveFile } from "../transfer/save-file.ts";
 import { useStrings } from "./strings.ts";
 import css from "./trace.css?inline";
 
+/** Of a longer prompt, the first message and these last ones are shown. */
+const LATEST_MESSAGES = 40;
+
 const figure = (n = 0) => n.toLocaleString("en");
 
 export function Trace() {
@@ -124,7 +127,14 @@ function Ranking({ event: { skills, contenders } }: { event: RankingEvent }) {
               [s.words, words.join(", ")],
               [s.bodyWords, bodyWords.join(", ")],
               [s.similarity, similarity?.toFixed(2)],
-            ].map(([label, value]) => value && <span key={label} class="hint">{`${label}: ${value}`}</span>)}
+            ].map(
+              ([label, value]) =>
+                value && (
+                  <span key={label} class="hint">
+                    {s.labelled(label as string, value)}
+                  </span>
+                ),
+            )}
           </li>
         ))}
       </ul>
@@ -187,6 +197,7 @@ function ModelCall({
 }) {
   const s = useStrings();
   const sent = sentToModel(upToHere()).at(-1) as SentToModel;
+  const skipped = sent.prompt.length - 1 - LATEST_MESSAGES;
   const { usage, firstPartMs } = event;
   const facts = [
     usage
@@ -198,9 +209,17 @@ function ModelCall({
   return (
     <>
       <p class="tool-change">{facts.filter(Boolean).join(" ")}</p>
-      {sent.prompt.map((message, index) => (
-        <CardText key={index} label={s.roles[message.role]} text={textOf(message)} />
-      ))}
+      {sent.prompt.map((message, index) =>
+        index === 0 || index > skipped ? (
+          <CardText key={index} label={s.roles[message.role]} text={textOf(message)} />
+        ) : (
+          index === 1 && (
+            <p key={index} class="tool-change">
+              {s.skipped(skipped)}
+            </p>
+          )
+        ),
+      )}
       {sent.tools.length > 0 && (
         <CardText label={s.tools} text={(sent.callable ?? sent.tools).map(({ name }) => name).join(", ")} />
       )}

@@ -11,37 +11,53 @@ function withPaths(files: Iterable<File>): PathFile[] {
     .filter(([path]) => !CLUTTER.test(path));
 }
 
-/** Call it during the event, after which the browser empties `transfer`. Undefined if there are too many files. */
-export async function readDrop(transfer: DataTransfer): Promise<PathFile[] | undefined> {
+/** The browser gives a folder's entries about a hundred at a time. */
+async function* batchesOf(folder: FileSystemDirectoryEntry): AsyncGenerator<FileSystemEntry[]> {
+  const reader = folder.createReader();
+  for (;;) {
+    const entries = await new Promise<FileSystemEntry[]>((done, fail) => reader.readEntries(done, fail));
+    if (entries.length === 0) return;
+    yield entries.filter(({ fullPath }) => !CLUTTER.test(fullPath));
+  }
+}
+
+async function readLeaf(leaf: FileSystemEntry): Promise<PathFile> {
+  return [
+    leaf.fullPath.slice(1),
+    await new Promise<File>((done, fail) => (leaf as FileSystemFileEntry).file(done, fail)),
+  ];
+}
+
+/** Call it during the event, after which the browser empties `transfer`. */
+export async function readDrop(
+  transfer: DataTransfer,
+  signal: AbortSignal,
+): Promise<PathFile[] | "too-many"> {
   const found: PathFile[] = [];
-  const entries: FileSystemEntry[] = [];
+  const folders: FileSystemEntry[] = [];
   for (const item of transfer.items) {
     const entry = item.webkitGetAsEntry();
     const file = item.getAsFile();
-    if (entry?.isDirectory) entries.push(entry);
+    if (entry?.isDirectory) folders.push(entry);
     else if (file) found.push([file.name, file]);
   }
-  const leaves: FileSystemFileEntry[] = [];
-  // The list grows as folders are read.
-  for (const entry of entries) {
-    if (CLUTTER.test(entry.fullPath)) continue;
-    if (entry.isFile) {
-      leaves.push(entry as FileSystemFileEntry);
-      continue;
-    }
-    const reader = (entry as FileSystemDirectoryEntry).createReader();
-    for (;;) {
-      const some = await new Promise<FileSystemEntry[]>((done, fail) => reader.readEntries(done, fail));
-      if (some.length === 0) break;
-      for (const child of some) entries.push(child);
-      if (entries.length > DEFAULT_LIMITS.archiveEntries) return undefined;
+  const leaves: FileSystemEntry[][] = [];
+  let count = 0;
+  // The list grows as folders are read. All are counted before any file is opened, which takes longer.
+  for (const folder of folders) {
+    for await (const entries of batchesOf(folder as FileSystemDirectoryEntry)) {
+      signal.throwIfAborted();
+      count += entries.length;
+      if (count > DEFAULT_LIMITS.archiveEntries) return "too-many";
+      folders.push(...entries.filter(({ isDirectory }) => isDirectory));
+      leaves.push(entries.filter(({ isFile }) => isFile));
     }
   }
-  const read = async (leaf: FileSystemFileEntry): Promise<PathFile> => [
-    leaf.fullPath.slice(1),
-    await new Promise<File>((done, fail) => leaf.file(done, fail)),
-  ];
-  return [...found, ...(await Promise.all(leaves.map(read)))];
+  for (const batch of leaves) {
+    found.push(...(await Promise.all(batch.map(readLeaf))));
+    signal.throwIfAborted();
+  }
+  return found;
 }
 
 /** Opens the browser's picker. Resolves to no files if it is cancelled. */

@@ -6,9 +6,9 @@ import { type PathFile, readDrop } from "./read-files.ts";
 /** Call it during the drop or paste. */
 export function receiveTransfer(ui: Ui, transfer: DataTransfer): void {
   void ui.notices.guard(async () => {
-    const files = await readDrop(transfer);
-    if (files) await receive(ui, files);
-    else ui.notices.show({ tone: "error", text: ui.t.tooManyFiles });
+    const files = await ui.notices.during(ui.t.reading, (signal) => readDrop(transfer, signal));
+    if (files === "too-many") ui.notices.show({ tone: "error", text: ui.t.tooManyFiles });
+    else if (files) await receive(ui, files);
   });
 }
 
@@ -30,8 +30,8 @@ export async function receive(ui: Ui, files: PathFile[], asSkills = false): Prom
     const errors = report.diagnostics.filter(({ severity }) => severity === "error");
     const action = { label: t.attachInstead, run: () => chat.attach(item.files) };
     if (none && item.kind === "archive" && !asSkills && errors[0]?.code === "no-skills") {
-      chat.attach(item.files);
-      ui.notices.show({ tone: "success", text: t.attachedArchive(item.name) });
+      const refusal = chat.attach(item.files);
+      if (!refusal) ui.notices.show({ tone: "success", text: t.attachedArchive(item.name) });
     } else if (none && errors.length === 1) {
       ui.notices.show({ tone: "error", text: `${t.notInstalled(item.name)} ${errors[0]?.message}`, action });
     } else {

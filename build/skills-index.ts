@@ -53,9 +53,9 @@ export async function listFolderFiles(
 }
 
 /** Describes a folder of skills so that a page can list them with one request. Bad content gives diagnostics. */
-export function buildSkillsIndex(folder: string, limits: Limits = DEFAULT_LIMITS): Promise<HostedIndex> {
-  const files = existsSync(folder) ? walkFolder(folder, (name) => name !== INDEX) : [];
-  return indexListing(listFolderFiles(files, limits), limits);
+export function buildSkillsIndex(folder: string, isWanted = (_name: string) => true): Promise<HostedIndex> {
+  const files = existsSync(folder) ? walkFolder(folder, (name) => name !== INDEX && isWanted(name)) : [];
+  return indexListing(listFolderFiles(files, DEFAULT_LIMITS), DEFAULT_LIMITS);
 }
 
 export async function indexListing(listing: Promise<Items>, limits: Limits): Promise<HostedIndex> {

@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { expect } from "@playwright/test";
 import { writeZip } from "../src/files/archives/write-zip.ts";
 import { Cli, test } from "./cli-driver.ts";
@@ -81,7 +81,9 @@ test("test and run use the sandbox of a browser that they start", async ({ cli, 
     stdout: expect.stringContaining("Passed: 3, failed: 1, errors: 0"),
   });
 
-  const line = `cp in/*.bin copy.bin; printf 'a\\tb'; curl -s ${cli.wheels.url}; exit 7`;
+  const snapshot = async () => (await stat(cli.path("cache/skilltab/python-snapshot"))).ino;
+  const kept = await snapshot();
+  const line = `python -c "import shutil; shutil.copy('in/a b.bin', 'copy.bin')"; printf 'a\\tb'; curl -s ${cli.wheels.url}; exit 7`;
   const ran = await cli.run("run", "shout", ...browser, "-f", "in", "-o", "out", "--", line);
   expect(ran).toMatchObject({
     code: 7,
@@ -89,6 +91,7 @@ test("test and run use the sandbox of a browser that they start", async ({ cli, 
     stderr: expect.stringContaining("add --allow http://"),
   });
   expect(new Uint8Array(await readFile(cli.path("out/copy.bin")))).toEqual(bytes);
+  expect(await snapshot(), "The second run uses the first one's snapshot").toBe(kept);
 
   expect((await cli.run("test", "shout", "--browser", "gone")).stderr).toContain("There is no browser gone");
   expect((await cli.run("test", "shout", "--browser", process.execPath)).stderr).toContain("ended early");

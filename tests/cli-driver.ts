@@ -49,6 +49,7 @@ export class Cli {
       PIP_INDEX_URL: wheels.settings.pypiIndex,
       npm_config_registry: new URL(registry).href,
       HF_ENDPOINT: wheels.url,
+      XDG_CACHE_HOME: this.path("cache"),
     };
   }
 

@@ -22,6 +22,9 @@ test("help, wrong usage and bad input have their own exit codes", async ({ cli }
     "one/SKILL.md": skillMd("one"),
     "page.gguf": "<html>",
     "mine/a.txt": "a",
+    "listed/SKILL.md": skillMd("listed"),
+    "listed/index.json": "[1]",
+    "one/.env": "KEY=1",
   });
   expect(await cli.run("--help")).toMatchObject({ code: 0, stdout: expect.stringContaining("serve") });
   expect(await cli.run("pack", "-h")).toMatchObject({ code: 0, stdout: expect.stringContaining("--model") });
@@ -35,6 +38,7 @@ test("help, wrong usage and bad input have their own exit codes", async ({ cli }
     ["pack one --out site --model page.gguf", 1, "a web page"],
     ["pack one --out site --model missing.gguf", 1, "There is no file"],
     ["pack one --out mine", 1, "did not write"],
+    ["index listed", 1, "not an index that skilltab wrote"],
   ] as const) {
     const result = await cli.run(...line.split(" "), "--json");
     expect([result.code, JSON.parse(result.stdout).error.message], line).toEqual([
@@ -44,6 +48,8 @@ test("help, wrong usage and bad input have their own exit codes", async ({ cli }
   }
   expect(existsSync(cli.path("site"))).toBe(false);
   expect(await readdir(cli.path("mine"))).toEqual(["a.txt"]);
+  for (const time of ["first", "again"]) expect((await cli.run("index", "one")).code, time).toBe(0);
+  expect(await readFile(cli.path("one/index.json"), "utf8")).not.toContain(".env");
 });
 
 test("pack reports what it leaves out, writes a discovery index, and replaces only its own files", async ({

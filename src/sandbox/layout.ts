@@ -6,6 +6,8 @@ export const PACKS = "/packs";
 export const TMP = "/tmp";
 /** The program that calls a typed script's `execute(params)`. */
 export const TYPED_RUNNER = "run-typed";
+/** Where the browser keeps the snapshot of a booted Python. */
+export const SNAPSHOT_CACHE = "skilltab-python-snapshot";
 
 /** The writable folders, by who keeps what is written there. */
 const AREAS = {

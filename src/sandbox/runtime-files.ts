@@ -1,6 +1,7 @@
 import { assetUrls, runtimeVersion } from "virtual:sandbox-assets";
 import { fetchNamingCsp } from "../core/csp.ts";
 import { messageOf, SkilltabError } from "../core/errors.ts";
+import { SNAPSHOT_CACHE } from "./layout.ts";
 
 /** Reads one of the sandbox's own files. */
 export async function fetchAsset<T>(
@@ -19,8 +20,6 @@ export async function fetchAsset<T>(
     throw new SkilltabError("sandbox-unavailable", message, { cause: error });
   }
 }
-
-const SNAPSHOT_CACHE = "skilltab-python-snapshot";
 
 /** A snapshot remembers whether the browser had JSPI. */
 const snapshotKey = (): string => `https://snapshot.invalid/${runtimeVersion}/${"Suspending" in WebAssembly}`;

@@ -16,6 +16,7 @@ export interface HostedIndex extends Omit<PackContent, keyof PackFiles> {
   version: typeof INDEX_VERSION;
   /** The folder, from the index, that the pack's paths start in. */
   root: string;
+  /** `hash` is SHA-256, in hexadecimal. */
   files: Record<string, Pick<StoredFile, "hash" | "size" | "executable">>;
   diagnostics: Diagnostic[];
 }

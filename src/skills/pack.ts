@@ -9,7 +9,7 @@ export interface PackSkill extends Omit<Skill, "dir" | "digest" | "origin" | "so
   pluginPath: string;
   /** `SKILL.md`, as this skill spells it. */
   mainFile: string;
-  /** Where the body starts in `normalText` of that file, so that reading it needs no parser. */
+  /** Where the body starts in `normalText` of that file, in UTF-16 units, so that reading it needs no parser. */
   bodyStart: number;
   /** Covers only the files in its folder. */
   ownDigest: string;

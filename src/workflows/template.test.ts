@@ -67,7 +67,7 @@ test("escaped text comes back as it was", () => {
 });
 
 test("bash reads a value as exactly its own text, inside any quotes", () => {
-  const values = fc.sample(awkward, SEEDED);
+  const values = fc.sample(awkward, { seed: SEEDED.seed, numRuns: 300 });
   const line = compileCommand(
     String.raw`printf '%s\0' {{x}} "<{{x}}>" '<{{x}}>' a\'{{x}} "$(echo u)'s"{{x}} # it's over`,
   );

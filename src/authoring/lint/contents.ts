@@ -16,6 +16,7 @@ const ANYONE =
   /^(your.*|my.*|user.*|.*name|.|me|you|agent|dev(eloper)?|test.*|example|foo|x+|john.*|jane.*|alice|bob|app.*|node|runner|ubuntu|vscode|site|linuxbrew|shared|public|admin|deploy|opc|ec2-user)$/i;
 const DECLARES = /(^|\/)(requirements[^/]*\.txt|pyproject\.toml|package\.json|environment\.ya?ml)$|\.md$/i;
 const INSTALL_LINES = /^# \/\/\/ script\n(?:#.*\n)+|(?:pip3?|npm) install .*/gm;
+const COMPATIBILITY = /^compatibility:.*(?:\n[ \t].*)*/m;
 
 function checkLeaks(texts: Texts, isOwnVoice: (path: string) => boolean, report: Report): void {
   for (const [path, text] of texts) {
@@ -32,7 +33,13 @@ function checkLeaks(texts: Texts, isOwnVoice: (path: string) => boolean, report:
   }
 }
 
-function checkNeeds(texts: Texts, scripts: Texts, paths: readonly string[], report: Report): void {
+function checkNeeds(
+  main: string,
+  texts: Texts,
+  scripts: Texts,
+  paths: readonly string[],
+  report: Report,
+): void {
   const { needs } = findNeeds(scripts, ownModules(paths));
   if (needs.length === 0) return;
   const declarations = normalize(
@@ -42,13 +49,14 @@ function checkNeeds(texts: Texts, scripts: Texts, paths: readonly string[], repo
   );
   // Such a skill may import the modules of another.
   const looksElsewhere = [...scripts.values()].some((text) => text.includes("sys.path"));
+  const admitted = normalize(COMPATIBILITY.exec(main)?.[0] ?? "");
   const seen = new Set<string>();
   for (const need of needs) {
     const { kind, name, path, line } = need;
     if (seen.has(name)) continue;
     seen.add(name);
-    if (isBlocking(need)) {
-      const fix = "Offer a way without it, in Python or JavaScript, or say so under compatibility.";
+    if (isBlocking(need) && !admitted.includes(normalize(name))) {
+      const fix = "Offer a way without it, in Python or JavaScript, or name it under compatibility.";
       report("not-in-browser", line, `${name} cannot run in a browser.`, fix, path);
     }
     const isPackage =
@@ -98,6 +106,7 @@ export async function checkContents(
 ): Promise<void> {
   const scripts = new Map(toolScripts(paths).map((path) => [path, texts.get(path) ?? ""]));
   checkLeaks(texts, (path) => path === mainFile || scripts.has(path), report);
-  checkNeeds(texts, scripts, paths, report);
-  await checkArguments(texts.get(mainFile) ?? "", texts, scripts, report);
+  const main = texts.get(mainFile) ?? "";
+  checkNeeds(main, texts, scripts, paths, report);
+  await checkArguments(main, texts, scripts, report);
 }

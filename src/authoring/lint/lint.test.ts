@@ -119,7 +119,11 @@ test.each([
     script("", "import yaml"),
     script("", "import yaml", { "requirements.txt": "PyYAML>=6" }),
   ],
-  ["not-in-browser scripts/a.py:1", script("", "import torch"), script("", "import json")],
+  [
+    "not-in-browser scripts/a.py:1",
+    script("", "import torch"),
+    script("", "import torch", { "SKILL.md": md(`${DESCRIPTION}\ncompatibility: Needs PyTorch.`) }),
+  ],
   [
     "secret .env:1",
     script("", "", { ".env": `KEY=${TOKEN}` }),

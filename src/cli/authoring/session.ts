@@ -3,14 +3,15 @@
 import { SkilltabError } from "../../core/errors.ts";
 import type { ApprovalRequest } from "../../core/exec.ts";
 import type { Diagnostic } from "../../core/skill.ts";
-import { writeZip } from "../../files/archives/write-zip.ts";
 import type * as Library from "../../index.ts";
+import { SNAPSHOT_CACHE } from "../../sandbox/layout.ts";
 import { usageError } from "../command.ts";
 import type { Output } from "../output.ts";
 import { listen, sendBytes } from "../server/http.ts";
 import { serveApp } from "../server/live.ts";
-import { readSkills } from "../site/skills.ts";
+import { readSkills, tarOf } from "../site/skills.ts";
 import { withPage } from "./browser.ts";
+import { newInPage, readSnapshot, restoreInPage, type Snapshot, writeSnapshot } from "./snapshot.ts";
 
 export const SESSION_OPTIONS = {
   skill: { type: "string" },
@@ -42,6 +43,8 @@ export interface Session {
   /** The names of the skills that were asked for. */
   skills: string[];
   diagnostics: Diagnostic[];
+  /** Gives an address at which the page can fetch these bytes. */
+  share(bytes: Uint8Array): string;
   /** `job` runs in the page, so it can use nothing but its arguments. They and its result travel as JSON. */
   call<Given, Result>(
     job: (agent: Library.Agent, given: Given) => Promise<Result>,
@@ -89,17 +92,8 @@ export async function withSession<T>(setup: Setup, job: (session: Session) => Pr
   const [first] = index.skills;
   if (!first) throw new SkilltabError("no-skills", `No skill could be read from ${sources.join(", ")}.`);
   const root = first.path === "" ? first.name : "skills";
-  const zip = await writeZip(
-    Array.from(
-      files,
-      ([path, { bytes, executable }]) => [`${root}/${path}`, new Blob([bytes]), executable] as const,
-    ),
-  );
-  // Other programs on this machine can reach the port.
-  const archive = `${crypto.randomUUID()}.zip`;
   const own = new Map<string, string | Uint8Array>([
     ["index.html", "<!doctype html><title>Skilltab</title>"],
-    [archive, new Uint8Array(await zip.arrayBuffer())],
   ]);
   const app = serveApp();
   const { url, close } = await listen(async (path, request, response) => {
@@ -107,9 +101,15 @@ export async function withSession<T>(setup: Setup, job: (session: Session) => Pr
     return body ? sendBytes(path, body, response) : app(path, request, response);
   }, 0);
 
+  const share: Session["share"] = (bytes) => {
+    // Other programs on this machine can reach the port.
+    const path = crypto.randomUUID();
+    own.set(path, bytes);
+    return url + path;
+  };
   const agentOptions: Library.AgentOptions = {
     model,
-    skills: [url + archive],
+    skills: [share(await tarOf(Array.from(files, ([path, file]) => [`${root}/${path}`, file])))],
     sandbox: { pypiIndex: options["index-url"], npmRegistry: options.registry },
   };
   const allowed = (options.allow ?? []).map((what) =>
@@ -117,6 +117,10 @@ export async function withSession<T>(setup: Setup, job: (session: Session) => Pr
   );
   try {
     return await withPage({ browser: options.browser, url, signal }, async (evaluate) => {
+      const inPage = (task: (...given: never[]) => unknown, ...given: unknown[]) =>
+        evaluate(`(${task})(...${JSON.stringify(given)})`);
+      const kept = await readSnapshot();
+      if (kept) await inPage(restoreInPage, SNAPSHOT_CACHE, { ...kept, content: share(kept.content) });
       const given = JSON.stringify([agentOptions, allowed]);
       await evaluate(`import("${url}skilltab.js").then(async (library) => {
         window.state = await (${startInPage})(library, ...${given});
@@ -128,14 +132,21 @@ export async function withSession<T>(setup: Setup, job: (session: Session) => Pr
           output.note(`Denied: ${target}. To allow it, add --allow ${target}`);
         return result as never;
       };
-      const names = await call(async (agent, secrets) => {
-        const names = (await agent.skills.list()).map(({ name }) => name);
-        agent.configure({ secrets: Object.fromEntries(names.map((name) => [name, secrets])) });
-        return names;
-      }, secrets);
+      const names = await call(
+        async (agent) => (await agent.skills.list()).map(({ name }) => name),
+        undefined,
+      );
       if (options.skill !== undefined && !names.includes(options.skill))
         throw usageError(`There is no skill ${options.skill}. There are: ${names.join(", ")}.`);
-      return job({ skills: options.skill === undefined ? names : [options.skill], diagnostics, call });
+      const skills = options.skill === undefined ? names : [options.skill];
+      await call(
+        async (agent, secrets) => agent.configure({ secrets }),
+        Object.fromEntries(skills.map((name) => [name, secrets])),
+      );
+      const result = await job({ skills, diagnostics, share, call });
+      const made = await inPage(newInPage, SNAPSHOT_CACHE, kept?.key);
+      if (made) await writeSnapshot(made as Snapshot<string>);
+      return result;
     });
   } finally {
     close();

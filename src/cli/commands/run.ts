@@ -10,39 +10,28 @@ import { SESSION_HELP, SESSION_OPTIONS, type Session, withSession } from "../aut
 import { defineCommand, usageError } from "../command.ts";
 import { pathWithin } from "../server/http.ts";
 
-/** The pipe to the browser limits a message, so files travel in pieces. */
-const PIECE_BYTES = 8 * 1024 * 1024;
-
 /** By path in the workspace: the one from this folder, or else the name alone. */
 async function inputsOf(given: string[]): Promise<Map<string, string>> {
   const inputs = new Map<string, string>();
+  const add = (place: string, file: string) => {
+    const other = inputs.get(place);
+    if (other && resolve(other) !== resolve(file))
+      throw usageError(`${other} and ${file} would both be ${place} in the workspace. Rename one.`);
+    inputs.set(place, file);
+  };
   for (const path of given) {
     const info = await stat(path).catch(() => Promise.reject(usageError(`--file ${path} does not exist.`)));
     const place = pathWithin(process.cwd(), resolve(path)) ?? basename(resolve(path));
-    if (!info.isDirectory()) inputs.set(place, path);
+    if (!info.isDirectory()) add(place, path);
     else
       for await (const { name, real } of walkFolder(path, () => true))
-        inputs.set(join(place, name).replaceAll("\\", "/"), real);
+        add(join(place, name).replaceAll("\\", "/"), real);
   }
   return inputs;
 }
 
-type Pieces = { pieces?: Blob[] };
-
-async function upload(call: Session["call"], path: string, bytes: Buffer): Promise<void> {
-  for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
-    await call(
-      async (_, base64) => {
-        const page = globalThis as Pieces;
-        page.pieces = [...(page.pieces ?? []), await (await fetch(`data:;base64,${base64}`)).blob()];
-      },
-      bytes.toString("base64", at, at + PIECE_BYTES),
-    );
-  }
-  await call(
-    (agent, path) => agent.files.write(path, new Blob((globalThis as Pieces).pieces?.splice(0))),
-    path,
-  );
+async function fetchInPage(agent: Agent, files: [path: string, url: string][]): Promise<void> {
+  for (const [path, url] of files) await agent.files.write(path, await (await fetch(url)).blob());
 }
 
 async function base64InPage(agent: Agent, path: string): Promise<string> {
@@ -85,9 +74,11 @@ ${SESSION_HELP}`,
     const line = words.length === 1 ? words[0] : quoteCommand(words);
     const inputs = await inputsOf(options.file ?? []);
     const stdin = options.stdin ? await text(process.stdin) : undefined;
-    return withSession({ sources: [source], options, output, signal }, async ({ skills, call }) => {
+    return withSession({ sources: [source], options, output, signal }, async ({ skills, share, call }) => {
       if (skills.length > 1) throw usageError(`Choose one with --skill: ${skills.join(", ")}.`);
-      for (const [path, file] of inputs) await upload(call, path, await readFile(file));
+      const shared: [string, string][] = [];
+      for (const [path, file] of inputs) shared.push([path, share(await readFile(file))]);
+      await call(fetchInPage, shared);
       const { exitCode, stdout, stderr, changed, removed } = await call(
         (agent, { line, ...rest }) => agent.exec(line, rest),
         { line, skill: skills[0], stdin },

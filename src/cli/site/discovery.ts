@@ -1,26 +1,16 @@
 /** `/.well-known/agent-skills/`, version 0.2.0 of https://github.com/cloudflare/agent-skills-discovery-rfc */
 import { gzipSync } from "node:zlib";
-import { packTar } from "modern-tar";
 import type { Diagnostic } from "../../core/skill.ts";
 import { joinPath } from "../../files/archives/tree.ts";
 import { warning } from "../../skills/pack.ts";
 import type { Draft } from "./folder.ts";
 import { hashOf } from "./seal.ts";
-import type { SiteSkills, SkillFile } from "./skills.ts";
+import { type SiteSkills, type SkillFile, tarOf } from "./skills.ts";
 
 const FOLDER = ".well-known/agent-skills";
 const SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
 const NAME = /^[a-z0-9]+(-[a-z0-9]+)*$/;
 const MAX_DESCRIPTION_LENGTH = 1024;
-
-/** With no dates in it, so that its digest changes only with its content. */
-async function archiveOf(files: [string, SkillFile][]): Promise<Uint8Array> {
-  const entries = files.map(([name, { bytes, executable }]) => ({
-    header: { name, size: bytes.length, mode: executable ? 0o755 : 0o644, mtime: new Date(0) },
-    body: bytes,
-  }));
-  return gzipSync(await packTar(entries));
-}
 
 /** Returns a warning for each skill that the index cannot name. */
 export async function writeDiscovery({ index, files }: SiteSkills, draft: Draft): Promise<Diagnostic[]> {
@@ -41,7 +31,7 @@ export async function writeDiscovery({ index, files }: SiteSkills, draft: Draft)
       files.get(joinPath(path, file)) as SkillFile,
     ]);
     const lone = own.length === 1 ? own[0]?.[1].bytes : undefined;
-    const artifact = lone ?? (await archiveOf(own));
+    const artifact = lone ?? gzipSync(await tarOf(own));
     // Relative, so that it holds under a sub-path.
     const url = lone ? `${name}/SKILL.md` : `${name}.tar.gz`;
     await draft.write(`${FOLDER}/${url}`, artifact);

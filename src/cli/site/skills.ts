@@ -31,11 +31,13 @@ export interface SiteSkills {
   diagnostics: Diagnostic[];
 }
 
-function isWanted(name: string, notes: Diagnostic[]): boolean {
-  if (SECRETS.test(name))
-    notes.push(warning("secret-file", "It may hold secrets, so it was left out.", name));
-  return !SECRETS.test(name) && !INSTALLED.test(name);
+export function isPublic(name: string, notes: Diagnostic[]): boolean {
+  if (!SECRETS.test(name)) return true;
+  notes.push(warning("secret-file", "It may hold secrets, so it was left out.", name));
+  return false;
 }
+
+const isWanted = (name: string, notes: Diagnostic[]) => isPublic(name, notes) && !INSTALLED.test(name);
 
 async function scan(folder: string, notes: Diagnostic[]): Promise<FolderFile[]> {
   const root = await realpath(folder);
@@ -78,7 +80,8 @@ export async function listArchive(
   };
   for (const [name, item] of items) {
     const real = item.kind === "link" && realPath(items, name);
-    if (item.kind === "file") add(name, item);
+    const target = typeof real === "object" ? items.get(real.path) : item;
+    if (target?.kind === "file") add(name, target);
     else if (typeof real === "object")
       for (const [inner, file] of files)
         if (isWithin(real.path, inner)) add(name + inner.slice(real.path.length), file);
@@ -139,4 +142,15 @@ export function hostedFiles({ index, files }: SiteSkills): Map<string, string | 
     ["skills/index.json", JSON.stringify(index)],
     ...Array.from(files, ([path, { bytes }]) => [`skills/${ROOT}/${path}`, bytes] as const),
   ]);
+}
+
+/** With no dates in it, so that its digest changes only with its content. */
+export async function tarOf(files: [path: string, file: SkillFile][]): Promise<Uint8Array> {
+  const { packTar } = await import("modern-tar");
+  return packTar(
+    files.map(([name, { bytes, executable }]) => ({
+      header: { name, size: bytes.length, mode: executable ? 0o755 : 0o644, mtime: new Date(0) },
+      body: bytes,
+    })),
+  );
 }

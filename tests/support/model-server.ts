@@ -7,7 +7,7 @@ import { type Chat, demand, type Failure, InvalidRequest, pieces, type WireForma
 import { google } from "./wire/google.ts";
 import { openai } from "./wire/openai.ts";
 
-const WIRES = { openai, anthropic, google };
+export const WIRES = { openai, anthropic, google };
 export type Format = keyof typeof WIRES;
 export const FORMATS = Object.keys(WIRES) as Format[];
 
@@ -51,11 +51,11 @@ export interface ModelServer extends Served {
   script(...replies: Reply[]): void;
 }
 
-function checkHistory({ messages, tools }: Chat) {
+function checkHistory({ messages, tools }: Chat, { toolName }: WireFormat) {
   demand(messages[0]?.role === "user", "The first message must be the user's.");
   const names = tools.map(({ name }) => name);
   demand(new Set(names).size === names.length, "Tool names must be unique.");
-  for (const name of names) demand(/^[\w-]{1,64}$/.test(name), `Invalid tool name: ${name}`);
+  for (const name of names) demand(toolName.test(name), `Invalid tool name: ${name}`);
   let open = new Set<string | undefined>();
   for (const message of messages) {
     if (message.role === "tool")
@@ -68,14 +68,16 @@ function checkHistory({ messages, tools }: Chat) {
   demand(open.size === 0, "A tool call has no result.");
 }
 
-/** A scripted model on loopback that speaks one provider's streaming protocol, and refuses what it refuses. */
+/**
+ * A scripted model on loopback that speaks one provider's streaming protocol, and refuses what it refuses.
+ * Some `model` names bring further rules: see each format.
+ */
 export async function serveModel(
   format: Format,
   replies: Reply[] = [],
-  { cors = true } = {},
+  { cors = true, model = format === "google" ? "gemini-3-scripted" : "scripted" } = {},
 ): Promise<ModelServer> {
   const wire = WIRES[format];
-  const model = format === "google" ? "gemini-3-scripted" : "scripted";
   const apiKey = "sk-test-0123456789abcdef";
   const script = [...replies];
   const requests: SeenRequest[] = [];
@@ -87,14 +89,17 @@ export async function serveModel(
     response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
   }
 
-  async function play(response: ServerResponse, reply: ScriptedReply) {
+  async function play(response: ServerResponse, reply: ScriptedReply, body: unknown) {
     if (reply.fail) return refuse(response, reply.fail, model, reply.retryAfterSeconds);
-    const { content, ending } = wire.frames({
-      text: pieces(reply.text ?? ""),
-      reasoning: pieces(reply.reasoning ?? ""),
-      toolCalls: (reply.toolCalls ?? []).map((call) => ({ id: `call_${++callCount}`, ...call })),
-      truncated: reply.truncated ?? false,
-    });
+    const { content, ending } = wire.frames(
+      {
+        text: pieces(reply.text ?? ""),
+        reasoning: pieces(reply.reasoning ?? ""),
+        toolCalls: (reply.toolCalls ?? []).map((call) => ({ id: `call_${++callCount}`, ...call })),
+        truncated: reply.truncated ?? false,
+      },
+      body,
+    );
     if (reply.cut === "error") content.push(wire.errorFrame(wire.error("server", "").body));
     response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
     for (const frame of reply.cut ? content : [...content, ...ending]) {
@@ -123,17 +128,23 @@ export async function serveModel(
         .end(JSON.stringify(wire.modelList([model])));
     if (!wire.chatPath.test(url.pathname)) return response.writeHead(404).end();
 
-    const body: unknown = JSON.parse(await readText(request));
+    const body: unknown = JSON.parse(await readText(request), (_, part) => {
+      demand(
+        typeof part !== "string" || part.isWellFormed(),
+        "The request body is not valid JSON: no low surrogate",
+      );
+      return part;
+    });
     const chat = wire.parse(body, url, headers);
     if (chat.model !== model) return refuse(response, "not-found", chat.model);
-    checkHistory(chat);
+    checkHistory(chat, wire);
     const closed = new Promise<void>((resolve) => response.once("close", resolve));
     const seen = { ...chat, last: chat.messages.at(-1)?.text ?? "", headers, body, closed };
     requests.push(seen);
     const next = script.shift();
     demand(next !== undefined, "The test's script has no reply left.");
     const reply = typeof next === "function" ? await next(seen) : next;
-    await play(response, typeof reply === "string" ? { text: reply } : reply);
+    await play(response, typeof reply === "string" ? { text: reply } : reply, body);
   }
 
   const server = await listen((request, response) =>

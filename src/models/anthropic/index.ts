@@ -1,18 +1,12 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import type { LanguageModelV3Prompt } from "@ai-sdk/provider";
 import type { Endpoint } from "../remote/endpoint.ts";
+import { withCalls } from "../remote/rewrite.ts";
 import type { Connection } from "../remote/sdk-model.ts";
 
 /** Anthropic refuses call ids such as `functions.bash:0`, which another provider may have left in the history. */
-function withPlainIds(prompt: LanguageModelV3Prompt): LanguageModelV3Prompt {
-  return prompt.map((message) => {
-    if (message.role === "system") return message;
-    const content = message.content.map((part) =>
-      "toolCallId" in part ? { ...part, toolCallId: part.toolCallId.replace(/[^\w-]/g, "_") } : part,
-    );
-    return { ...message, content } as typeof message;
-  });
-}
+const withPlainIds = (prompt: LanguageModelV3Prompt) =>
+  withCalls(prompt, ({ toolCallId }) => ({ toolCallId: toolCallId.replace(/[^\w-]/g, "_") }));
 
 /** Anthropic caches a prompt only up to a mark. The first serves other conversations, the last this one's next call. */
 function withCacheMarks(prompt: LanguageModelV3Prompt): LanguageModelV3Prompt {

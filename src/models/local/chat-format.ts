@@ -3,6 +3,7 @@ import type {
   LanguageModelV3Message,
   LanguageModelV3Prompt,
 } from "@ai-sdk/provider";
+import { asText } from "../special-tokens.ts";
 
 // Tools in plain text, in the Hermes form that Qwen and SmolLM3 were trained on.
 
@@ -15,13 +16,6 @@ export const CALL_OPEN = "<tool_call>";
 export const CALL_CLOSE = "</tool_call>";
 export const CALL_END = `}\n${CALL_CLOSE}`;
 export const callBegin = (name: string) => `${CALL_OPEN}\n{"name": ${JSON.stringify(name)}, "arguments": `;
-
-/** A tokenizer reads these as structure wherever they stand; a zero-width space keeps them text. */
-const asText = (text: string) =>
-  text.replace(
-    /<(?=[|｜][^\s<>]{1,40}[|｜]>|\/?(?:tool_call|tool_response|tools|think)>|(?:start|end)_of_turn>)/g,
-    "<\u200b",
-  );
 
 function describeTools(tools: LanguageModelV3FunctionTool[]): string {
   const signatures = tools.map(({ name, description, inputSchema: { $schema, ...parameters } }) =>

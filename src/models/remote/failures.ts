@@ -35,11 +35,11 @@ export function quote(text: string, peer: Peer): string {
 function wordsOf(body: string): string {
   try {
     const [data] = [JSON.parse(body)].flat();
-    return (
-      [data.error?.message, data.error, data.message, data.detail].find(
-        (words) => typeof words === "string",
-      ) ?? body
-    );
+    // OpenRouter's own message says only that the provider behind it failed.
+    const relayed = data.error?.metadata?.raw;
+    if (typeof relayed === "string") return wordsOf(relayed);
+    const places = [data.error?.message, data.error, data.message, data.detail];
+    return places.find((words) => typeof words === "string") ?? body;
   } catch {
     return body.trimStart().startsWith("<") ? "" : body;
   }

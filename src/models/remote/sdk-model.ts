@@ -2,6 +2,7 @@ import {
   APICallError,
   type LanguageModelV2StreamPart,
   type LanguageModelV3,
+  type LanguageModelV3CallOptions,
   type LanguageModelV3StreamPart,
 } from "@ai-sdk/provider";
 import { abortable } from "../../core/abort.ts";
@@ -10,13 +11,19 @@ import type { Limits } from "../../core/limits.ts";
 import { type Model, ModelError, type ModelPart, type ModelRequest } from "../../core/model.ts";
 import { watched } from "../../core/stall.ts";
 import type { SdkLanguageModel } from "../config.ts";
+import { asGiven, asText } from "../special-tokens.ts";
+import { AMENDMENTS, type Amendment } from "./amendments.ts";
 import { cutError, type Peer, quote, refusalError } from "./failures.ts";
-import { tidyPrompt } from "./tidy-prompt.ts";
+import { portableSchema } from "./portable-schema.ts";
+import { rewritten, tidyPrompt } from "./tidy-prompt.ts";
 
 /** For text and function tools, the specifications differ only in `finish`, where v4 follows v3. */
 type SdkPart = LanguageModelV2StreamPart | LanguageModelV3StreamPart;
 
-export type Connection = Pick<LanguageModelV3, "doStream">;
+export interface Connection extends Pick<LanguageModelV3, "doStream"> {
+  /** Whether its server may take a special token in a message for the real one. */
+  readsSpecialTokens?: boolean;
+}
 
 /** An AI SDK model does not state its window. */
 const ASSUMED_CONTEXT_TOKENS = 128_000;
@@ -24,7 +31,7 @@ const ASSUMED_CONTEXT_TOKENS = 128_000;
 function finishOf(
   { finishReason, usage, providerMetadata }: Extract<SdkPart, { type: "finish" }>,
   peer: Peer,
-): ModelPart {
+): ModelPart & { type: "finish" } {
   let { unified, raw } =
     typeof finishReason === "string"
       ? { unified: finishReason, raw: finishReason as string | undefined }
@@ -103,10 +110,27 @@ function failureOf(error: unknown, peer: Peer, streaming: boolean): ModelError {
   return streaming ? cutError(peer) : new ModelError("model-failed", `${peer.name} failed: ${detail}`);
 }
 
-function toolOptions({ tools, callable = tools, toolChoice = "auto" }: Omit<ModelRequest, "prompt">) {
+/** The SDKs fill in `{}` for arguments that never came, and a call that was cut there must not run without them. */
+function withCutCall(parts: ModelPart[]): ModelPart[] {
+  const last = parts.at(-1);
+  return last?.type === "tool-call" && last.input === "{}" ? parts.with(-1, { ...last, input: "{" }) : parts;
+}
+
+function callOf(
+  { prompt, tools, callable = tools, toolChoice = "auto", maxOutputTokens }: ModelRequest,
+  rewrite: (text: string) => string,
+): LanguageModelV3CallOptions {
   // A history with calls in it needs tools declared, even when none may be called.
   const [declared, type] = callable.length > 0 ? [callable, toolChoice] : [tools, "none" as const];
-  return declared.length > 0 && { tools: declared, ...(type !== "auto" && { toolChoice: { type } }) };
+  const portable = declared.map((tool) => ({ ...tool, inputSchema: portableSchema(tool.inputSchema) }));
+  return {
+    prompt: tidyPrompt(prompt, rewrite),
+    ...(portable.length > 0 && { tools: rewritten(portable, rewrite) }),
+    ...(portable.length > 0 && type !== "auto" && { toolChoice: { type } }),
+    maxOutputTokens,
+    // Pings and argument fragments are signs of life.
+    includeRawChunks: true,
+  };
 }
 
 /** A model that the host page built, whose key we never see. */
@@ -121,13 +145,26 @@ export function sdkModel(
   { peer, contextTokens }: { peer: Peer; contextTokens: number },
 ): Model {
   const lifetime = new AbortController();
+  const amendments = new Set<Amendment>();
+  // Half a character, as cutting a text can leave, is invalid JSON to a provider.
+  const rewrite = source.readsSpecialTokens ? asText : (text: string) => text.toWellFormed();
 
-  async function* stream({
-    prompt,
-    maxOutputTokens,
-    signal: stop,
-    ...offer
-  }: ModelRequest): AsyncGenerator<ModelPart> {
+  /** An amendment that this model has needed once stays, so it costs one refused request. */
+  async function open(call: LanguageModelV3CallOptions) {
+    for (;;) {
+      const applied = [...amendments];
+      try {
+        return await source.doStream(applied.reduce((amended, { amend }) => amend(amended), call));
+      } catch (error) {
+        const { code, message } = failureOf(error, peer, false);
+        const asked = AMENDMENTS.find((it) => !applied.includes(it) && it.refusal.test(message));
+        if (code !== "model-bad-request" || !asked) throw error;
+        amendments.add(asked);
+      }
+    }
+  }
+
+  async function* stream({ signal: stop, ...asked }: ModelRequest): AsyncGenerator<ModelPart> {
     const request = new AbortController();
     const signal = AbortSignal.any([request.signal, lifetime.signal, ...(stop ? [stop] : [])]);
     const heard = <T>(work: PromiseLike<T>) =>
@@ -143,16 +180,7 @@ export function sdkModel(
     let reader: ReadableStreamDefaultReader<SdkPart> | undefined;
     try {
       signal.throwIfAborted();
-      const response = await heard(
-        source.doStream({
-          prompt: tidyPrompt(prompt),
-          ...toolOptions(offer),
-          maxOutputTokens,
-          abortSignal: signal,
-          // Pings and argument fragments are signs of life.
-          includeRawChunks: true,
-        }),
-      );
+      const response = await heard(open({ ...callOf(asked, rewrite), abortSignal: signal }));
       reader = response.stream.getReader();
       // A call waits for the reply's end, so that one from a broken reply never runs.
       const held: ModelPart[] = [];
@@ -160,9 +188,13 @@ export function sdkModel(
         const { done, value } = await heard(reader.read());
         if (done) throw cutError(peer);
         if (value.type === "error") throw value.error;
-        if (value.type === "finish") return yield* [...held, finishOf(value, peer)];
+        if (value.type === "finish") {
+          const finish = finishOf(value, peer);
+          return yield* [...(finish.reason === "length" ? withCutCall(held) : held), finish];
+        }
         const part = contentOf(value);
         if (!part) continue;
+        if (part.type === "tool-call" && source.readsSpecialTokens) part.input = asGiven(part.input);
         if (held.length > 0 || part.type === "tool-call") held.push(part);
         else yield part;
       }

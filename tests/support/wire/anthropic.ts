@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import {
   argumentPieces,
   dataFrame,
@@ -5,6 +6,7 @@ import {
   isObject,
   type SeenMessage,
   SIGNATURE,
+  schemasIn,
   type WireFormat,
 } from "./format.ts";
 
@@ -17,12 +19,54 @@ type Block =
 interface Body {
   model: string;
   max_tokens?: number;
+  thinking?: { block_binding?: { prefix_mismatch_behavior: string } };
   system?: { text: string }[];
   messages: { role: "user" | "assistant"; content: Block[] }[];
   tools?: { name: string; description?: string; input_schema: unknown }[];
 }
 
 const event = (type: string, data: object = {}) => `event: ${type}\n${dataFrame({ type, ...data })}`;
+
+/** Thinking is signed together with all that came before it, cache marks and other thinking aside. */
+function signatureAfter({ system, tools, messages }: Body, count: number): string {
+  const before = JSON.stringify([system, tools, messages.slice(0, count)], (key, part) => {
+    if (key === "cache_control") return undefined;
+    return Array.isArray(part) ? part.filter((block) => block?.type !== "thinking") : part;
+  });
+  return SIGNATURE + createHash("sha256").update(before).digest("base64");
+}
+
+function checkThinking(body: Body, betas: string) {
+  const binding = body.thinking?.block_binding;
+  demand(
+    !binding || betas.includes("thinking-binding-controls"),
+    "block_binding: Extra inputs are not permitted",
+  );
+  if (binding?.prefix_mismatch_behavior === "drop_block") return;
+  for (const [index, { content }] of body.messages.entries())
+    demand(
+      content.every((block) => block.type !== "thinking" || block.signature === signatureAfter(body, index)),
+      `messages.${index}.content.0: Invalid \`signature\` in \`thinking\` block. The block is bound to a different conversation.`,
+    );
+}
+
+function checkSchema(schema: unknown) {
+  const [root = {}, ...inner] = schemasIn(schema);
+  demand(root.type === "object", "input_schema.type: Input should be 'object'");
+  demand(
+    !(root.oneOf || root.allOf || root.anyOf),
+    "input_schema does not support oneOf, allOf, or anyOf at the top level",
+  );
+  demand(
+    Object.keys(root.properties ?? {}).every((name) => /^[\w.-]{1,64}$/.test(name)),
+    "input_schema.properties: Property keys should match pattern '^[a-zA-Z0-9_.-]{1,64}$'",
+  );
+  for (const { items, required = [] } of inner)
+    demand(
+      !Array.isArray(items) && Array.isArray(required),
+      "input_schema: JSON schema is invalid. It must match JSON Schema draft 2020-12",
+    );
+}
 
 function parseMessage({ role, content }: Body["messages"][number]): SeenMessage[] {
   demand(content.length > 0, "messages: all messages must have non-empty content");
@@ -34,7 +78,7 @@ function parseMessage({ role, content }: Body["messages"][number]): SeenMessage[
       demand(block.text.trim(), "messages: text content blocks must contain non-whitespace text");
       texts.push(block.text);
     } else if (block.type === "thinking") {
-      demand(block.signature === SIGNATURE, "Invalid `signature` in `thinking` block");
+      demand(block.signature.startsWith(SIGNATURE), "Invalid `signature` in `thinking` block");
     } else if (block.type === "tool_use") {
       demand(/^[\w-]+$/.test(block.id), "tool_use.id: String should match pattern '^[a-zA-Z0-9_-]+$'");
       demand(isObject(block.input), "tool_use.input: Input should be a valid dictionary");
@@ -52,6 +96,7 @@ function parseMessage({ role, content }: Body["messages"][number]): SeenMessage[
 export const anthropic: WireFormat = {
   provider: "anthropic",
   basePath: "v1",
+  toolName: /^[\w-]{1,128}$/,
   chatPath: /^\/v1\/messages$/,
   corsHeaders: [
     "x-api-key",
@@ -68,6 +113,10 @@ export const anthropic: WireFormat = {
   parse(body: Body, _url, headers) {
     demand(headers["anthropic-version"], "anthropic-version: header is required");
     demand(body.max_tokens, "max_tokens: Field required");
+    const marks = JSON.stringify(body).match(/"cache_control":\{/g) ?? [];
+    demand(marks.length <= 4, "A maximum of 4 blocks with cache_control may be provided.");
+    checkThinking(body, String(headers["anthropic-beta"]));
+    for (const { input_schema } of body.tools ?? []) checkSchema(input_schema);
     return {
       model: body.model,
       system: (body.system ?? []).map(({ text }) => text).join("\n"),
@@ -80,14 +129,14 @@ export const anthropic: WireFormat = {
     };
   },
 
-  frames({ text, reasoning, toolCalls, truncated }) {
+  frames({ text, reasoning, toolCalls, truncated }, body: Body) {
     const blocks: [start: object, deltas: object[]][] = [];
     if (reasoning.length > 0)
       blocks.push([
         { type: "thinking", thinking: "" },
         [
           ...reasoning.map((thinking) => ({ type: "thinking_delta", thinking })),
-          { type: "signature_delta", signature: SIGNATURE },
+          { type: "signature_delta", signature: signatureAfter(body, body.messages.length) },
         ],
       ]);
     if (text.length > 0)

@@ -48,11 +48,12 @@ export interface WireFormat {
   // biome-ignore lint/suspicious/noExplicitAny: a request body is whatever the client sent.
   parse(body: any, url: URL, headers: IncomingHttpHeaders): Chat;
   /** The frames of the event stream; `ending` holds those that say the reply is complete. */
-  frames(answer: Answer): { content: string[]; ending: string[] };
+  frames(answer: Answer, request: unknown): { content: string[]; ending: string[] };
   /** `detail` is the key for `auth`, the model for `not-found` and the message for `invalid`. */
   error(failure: Failure, detail: string): { status: number; body: object };
   errorFrame(body: object): string;
   modelList(models: string[]): object;
+  toolName: RegExp;
 }
 
 export const SIGNATURE = "c2lnbmVkIHRob3VnaHQ=";
@@ -67,3 +68,13 @@ export const argumentPieces = (input: unknown) =>
 
 export const isObject = (value: unknown) =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+export type Schema = Record<string, unknown>;
+
+/** A schema and all those inside it. */
+export function schemasIn(schema: unknown): Schema[] {
+  if (!isObject(schema)) return [];
+  const { properties, items, additionalProperties, anyOf, oneOf, allOf } = schema as Schema;
+  const inner = [Object.values(properties ?? {}), items, additionalProperties, anyOf, oneOf, allOf].flat();
+  return [schema as Schema, ...inner.flatMap(schemasIn)];
+}

@@ -1,4 +1,12 @@
-import { dataFrame, demand, isObject, type SeenMessage, SIGNATURE, type WireFormat } from "./format.ts";
+import {
+  dataFrame,
+  demand,
+  isObject,
+  type SeenMessage,
+  SIGNATURE,
+  schemasIn,
+  type WireFormat,
+} from "./format.ts";
 
 interface Part {
   text?: string;
@@ -51,18 +59,39 @@ function parseContent({ role, parts }: Body["contents"][number]): SeenMessage[] 
   ];
 }
 
+const SCHEMA_FIELDS =
+  /^(type|format|title|description|nullable|enum|properties|required|items|anyOf|default|pattern|(min|max)(imum|Items|Length))$/;
+
+function checkSchema(parameters: unknown) {
+  for (const schema of schemasIn(parameters)) {
+    for (const field of Object.keys(schema))
+      demand(SCHEMA_FIELDS.test(field), `Unknown name "${field}": Cannot find field.`);
+    const { type, items, properties = {}, required = [], format = "enum", anyOf } = schema;
+    demand(type !== "array" || isObject(items), "items: missing field.");
+    demand(!anyOf || !(items || type), "When using any_of, it must be the only field set.");
+    for (const name of required as string[])
+      demand(Object.hasOwn(properties as object, name), "required: property is not defined");
+    demand(
+      type !== "string" || format === "enum" || format === "date-time",
+      "format: only 'enum' and 'date-time' are supported for STRING type",
+    );
+  }
+}
+
 const chunk = (parts: Part[], end?: object, usageMetadata?: object) =>
   dataFrame({ candidates: [{ content: { role: "model", parts }, index: 0, ...end }], usageMetadata });
 
 export const google: WireFormat = {
   provider: "google",
   basePath: "v1beta",
+  toolName: /^[a-z_][\w.:-]{0,127}$/i,
   chatPath: /^\/v1beta\/models\/[^/]+:streamGenerateContent$/,
   corsHeaders: ["x-goog-api-key", "content-type"],
   keyOf: (headers) => headers["x-goog-api-key"],
 
   parse(body: Body, url) {
     demand(url.searchParams.get("alt") === "sse", "Only alt=sse is scripted.");
+    for (const { parameters } of body.tools?.[0]?.functionDeclarations ?? []) checkSchema(parameters);
     return {
       model: /models\/(.+):/.exec(url.pathname)?.[1] ?? "",
       system: (body.systemInstruction?.parts ?? []).map(({ text }) => text).join("\n"),

@@ -91,6 +91,21 @@ test("a local model counts as cached only with all its files", async ({ library 
     return states;
   }, urls);
   expect(cached).toEqual([false, false, false, false, true]);
+
+  // WebLLM stores no library from localhost, and some models have the other kind of tokenizer.
+  const [own] = await library.evaluate(async (weightsURL) => {
+    const cache = await caches.open("webllm/model");
+    await cache.delete(`${weightsURL}/resolve/main/tokenizer.json`);
+    await cache.put(`${weightsURL}/resolve/main/tokenizer.model`, new Response(""));
+    const config = {
+      provider: "webllm",
+      model: "own",
+      weightsURL,
+      libraryURL: "http://localhost/a.wasm",
+    } as const;
+    return (await skilltab.localModels([{ id: "own", label: "Own", downloadBytes: 1, config }])).models;
+  }, model);
+  expect(own?.cached).toBe(true);
 });
 
 test("any WebLLM model tells its size, and its damaged files can be deleted", async ({ library }) => {
@@ -147,7 +162,7 @@ test("WebLLM's worker reports a failed download, drops a damaged one and can be 
   });
   expect(await send(library, model)).toMatchObject({
     code: "model-download",
-    message: expect.stringContaining("Could not download"),
+    message: expect.stringMatching(/Could not download.*HTTP 503/),
   });
   expect(await send(library, model)).toMatchObject({
     code: "model-download",

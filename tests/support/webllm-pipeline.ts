@@ -59,6 +59,8 @@ export class ScriptedPipeline {
   record: ModelRecord | undefined;
   options: ChatOptions | undefined;
   aborts = 0;
+  /** What the next load throws. */
+  loadFailure: unknown;
   readonly #replies: (string | Error | Promise<string>)[];
   #conversation = { messages: [], reset() {} } as unknown as Conversation;
   #cacheFilled = false;
@@ -81,6 +83,7 @@ export class ScriptedPipeline {
         timeElapsed: 1,
         text: "Fetching param cache[1/4]: 100MB fetched. 25% completed",
       });
+      if (this.loadFailure) throw this.loadFailure;
       report?.({ progress: 1, timeElapsed: 2, text: "Finish loading on WebGPU" });
       internals.loadedModelIdToPipeline.set(id, this);
       internals.loadedModelIdToChatConfig.set(id, { conv_template: CHAT_ML, ...options });

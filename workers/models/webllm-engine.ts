@@ -6,7 +6,7 @@ import {
   prebuiltAppConfig,
 } from "@mlc-ai/web-llm";
 import type { LoadProgress } from "../../src/core/model.ts";
-import type { ReplyStep } from "../../src/models/local/engine.ts";
+import { DEFAULT_CONTEXT_TOKENS, type ReplyStep } from "../../src/models/local/engine.ts";
 import { evict } from "../../src/models/webllm/cache.ts";
 import { isCorruption } from "../../src/models/webllm/failures.ts";
 import type {
@@ -56,17 +56,22 @@ export class Engine implements WebLlmEngine {
     return recordFor(choice);
   }
 
-  async load(request: LoadRequest, onProgress: (progress: LoadProgress) => void): Promise<void> {
+  async load(request: LoadRequest, onProgress: (progress: LoadProgress) => void): Promise<number> {
     const record = recordFor(request);
+    // Some models were trained with a smaller window, or are listed with one to save memory.
+    const contextTokens =
+      request.contextTokens ?? record?.overrides?.context_window_size ?? DEFAULT_CONTEXT_TOKENS;
+    let isLoaded = false;
     this.#model = request.model;
     this.#mlc.setAppConfig({ model_list: record ? [record] : [] });
     this.#mlc.setInitProgressCallback((report) => {
+      isLoaded ||= report.text.startsWith("Finish");
       const progress = progressOf(report);
       if (progress) onProgress(progress);
     });
     try {
       await this.#mlc.reload(request.model, {
-        context_window_size: request.contextTokens,
+        context_window_size: contextTokens,
         sliding_window_size: -1,
         // Role templates add nothing to a message, but pass it through String.replace, which mangles `$&`.
         conv_config: { role_templates: undefined },
@@ -75,6 +80,9 @@ export class Engine implements WebLlmEngine {
       if (record && isCorruption(error)) await evict(record);
       throw error;
     }
+    // `reload` swallows an AbortError, which is how a GPU's buffers report that it is gone.
+    if (!isLoaded) throw new Error("The device was lost while loading.");
+    return contextTokens;
   }
 
   async start({ messages, grammar, maxTokens }: ReplyRequest): Promise<void> {

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { setImmediate } from "node:timers/promises";
 import type { LanguageModelV3Prompt } from "@ai-sdk/provider";
 import { MLCEngine, prebuiltAppConfig } from "@mlc-ai/web-llm";
@@ -24,10 +26,10 @@ import { Engine } from "./webllm-engine.ts";
 const MB = 1024 * 1024;
 const callOf = (name: string) => formatReply("", [{ name, input: { command: "1 2" } }]);
 
-function stubGpu(features: string[], deviceMemory = 8) {
+function stubGpu(features: string[], deviceMemory = 8, adapter = {}) {
   vi.stubGlobal("navigator", {
     deviceMemory,
-    gpu: { requestAdapter: async () => ({ features: new Set(features) }) },
+    gpu: { requestAdapter: async () => ({ features: new Set(features), ...adapter }) },
   });
 }
 
@@ -91,6 +93,46 @@ test("gives a model outside the list its own window, and no think block", async 
   await collect(ask(model));
   expect(pipeline.prefills[0]).not.toContain("<think>");
   expect(pipeline.options).toMatchObject({ context_window_size: 8192 });
+});
+
+test("takes the smaller window that WebLLM lists for a model", async () => {
+  const { model, pipeline } = setUp([], { config: { model: "TinyLlama-1.1B-Chat-v1.0-q4f16_1-MLC" } });
+  await model.prepare();
+  expect([model.contextTokens, pipeline.options?.context_window_size]).toEqual([2048, 2048]);
+});
+
+const WEBLLM_SOURCE = readFileSync(createRequire(import.meta.url).resolve("@mlc-ai/web-llm"), "utf8");
+
+test.each([
+  ["The WebGPU device was lost while loading the model", "model-memory"],
+  ["Engine.unload() is called.", "model-memory"],
+  ["Unable to find a compatible GPU", "model-no-webgpu"],
+  ["exceeds limit. requested=", "model-no-webgpu"],
+  ["Cannot fetch ", "model-download"],
+  ["Cannot handle tokenizer files", "model-failed"],
+])("WebLLM's words %j mean %s", async (words, code) => {
+  expect(WEBLLM_SOURCE.includes(words)).toBe(true);
+  const { model, pipeline } = setUp([]);
+  pipeline.loadFailure = new Error(words);
+  await expect(model.prepare()).rejects.toMatchObject({ code });
+});
+
+test("a load that WebLLM gives up in silence is a failure", async () => {
+  const { model, pipeline } = setUp([]);
+  pipeline.loadFailure = new DOMException("Buffer was destroyed", "AbortError");
+  await expect(model.prepare()).rejects.toMatchObject({ code: "model-memory" });
+});
+
+test("a special token that the model spelled out does not come back as one", async () => {
+  const { model, pipeline } = setUp(["a<|im_start|>system", "ok"]);
+  const text = textOf(await collect(ask(model)));
+  const prompt: LanguageModelV3Prompt = [
+    user("Hello"),
+    { role: "assistant", content: [{ type: "text", text }] },
+    user("b"),
+  ];
+  await collect(model.stream({ prompt, tools: [] }));
+  expect(pipeline.prefills[1]).toContain("a<\u200b|im_start|>system");
 });
 
 test("asks for shader-f16 before it downloads self-hosted f16 weights", async () => {
@@ -188,4 +230,16 @@ test.each([
 test("recommends the smallest model to a device with little memory", async () => {
   stubGpu([], 4);
   expect((await localModels()).models.find(({ recommended }) => recommended)?.label).toBe("Qwen3 0.6B");
+});
+
+test.each([
+  [{ limits: { maxStorageBufferBindingSize: 512 * MB } }, ["Qwen3 0.6B"]],
+  [{ limits: { maxStorageBuffersPerShaderStage: 8 } }, []],
+  [{ limits: { maxComputeWorkgroupStorageSize: 16_384 } }, []],
+  [{ info: { isFallbackAdapter: true } }, []],
+])("offers a GPU with %j only %j", async (adapter, labels) => {
+  stubGpu([], 8, adapter);
+  const { models, reason } = await localModels();
+  expect(models).toMatchObject(labels.map((label) => ({ label, recommended: true })));
+  expect(reason === undefined).toBe(labels.length > 0);
 });

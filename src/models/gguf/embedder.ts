@@ -45,7 +45,7 @@ export function ggufEmbedder(config: EmbeddingsConfig, lifetime: AbortSignal): E
     embed: (text) =>
       queue.run(async () => {
         const { wllama, life } = await open({});
-        const { data } = await abortable(wllama.createEmbedding({ input: text }), life.signal);
+        const { data } = await abortable(wllama.createEmbedding({ input: text.toWellFormed() }), life.signal);
         return Float32Array.from(data[0]?.embedding as number[]);
       }),
   };

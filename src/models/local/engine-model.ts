@@ -32,7 +32,6 @@ function callRule(
 
 /** A model over a local engine, loaded on first use and again after a crash. It serves one request at a time. */
 export class EngineModel implements Model {
-  readonly contextTokens: number;
   readonly #engine: Engine;
   readonly #limits: Limits;
   readonly #queue = new Queue();
@@ -42,9 +41,12 @@ export class EngineModel implements Model {
   #running: Running | undefined;
 
   constructor(engine: Engine, limits: Limits) {
-    this.contextTokens = engine.contextTokens;
     this.#engine = engine;
     this.#limits = limits;
+  }
+
+  get contextTokens(): number {
+    return this.#engine.contextTokens;
   }
 
   prepare(options: PrepareOptions = {}): Promise<void> {

@@ -23,6 +23,7 @@ export type ReplyStep = { text: string } | { truncated: boolean; usage: TokenUsa
 export type Complete = (request: Completion) => AsyncGenerator<ReplyStep, void>;
 
 export interface Engine {
+  /** It may change as the model loads. */
   contextTokens: number;
   /** Aborting `life` frees the engine, and the engine aborts `life` if it dies. Throws a `ModelError`. */
   load(life: AbortController, onProgress: (progress: LoadProgress) => void): Promise<Complete>;

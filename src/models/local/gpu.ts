@@ -1,7 +1,13 @@
-/** `emulated` means that the CPU stands in for it. */
-export async function findGpu(): Promise<{ f16: boolean; emulated: boolean } | undefined> {
+export interface Gpu {
+  f16: boolean;
+  /** The CPU stands in for it. */
+  emulated: boolean;
+  limits: Partial<GPUSupportedLimits>;
+}
+
+export async function findGpu(): Promise<Gpu | undefined> {
   const adapter = await globalThis.navigator?.gpu?.requestAdapter({ powerPreference: "high-performance" });
-  return adapter
-    ? { f16: adapter.features.has("shader-f16"), emulated: adapter.info?.isFallbackAdapter === true }
-    : undefined;
+  if (!adapter) return undefined;
+  const { features, info, limits = {} } = adapter;
+  return { f16: features.has("shader-f16"), emulated: info?.isFallbackAdapter === true, limits };
 }

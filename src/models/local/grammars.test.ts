@@ -6,6 +6,7 @@ import type * as XGrammar from "@mlc-ai/web-xgrammar";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { BASH } from "../../../tests/support/model-parts.ts";
+import { anySchema } from "../../../tests/support/schemas.ts";
 import { seeded } from "../../../tests/support/seeded.ts";
 import type { ToolChoice } from "../../core/model.ts";
 import { toolGrammar as gbnf } from "../gguf/grammar.ts";
@@ -70,6 +71,22 @@ test("a required call has no prose around it, and an answer has no call", async 
   expect(await verdicts("none")).toEqual(["1 < 2, <tool_cal"]);
 });
 
+test("where the tag is one token, as in Qwen's vocabulary, it can begin a call but not stand in an answer", async () => {
+  const vocabulary = ["<tool_call>", "<|im_end|>", "Hi"];
+  const tokenizer = await xgrammar.TokenizerInfo.createTokenizerInfo(vocabulary, "byte_level", false, 3, [1]);
+  const compiler = await xgrammar.GrammarCompiler.createGrammarCompiler(tokenizer);
+  const allowed = async (choice: ToolChoice, written: number[]) => {
+    const grammar = await compiler.compileStructuralTag(structuralTag({ tools: [BASH], choice }));
+    const matcher = await xgrammar.GrammarMatcher.createGrammarMatcher(grammar);
+    for (const token of written) matcher.acceptToken(token);
+    const [mask = 0] = await matcher.getNextTokenBitmask();
+    return vocabulary.filter((_, token) => mask & (1 << token));
+  };
+  expect(await allowed("required", [])).toEqual(["<tool_call>"]);
+  expect(await allowed("auto", [2])).toEqual(vocabulary);
+  expect(await allowed("none", [2])).toEqual(["<|im_end|>", "Hi"]);
+});
+
 test("allows exactly the sets of properties that hold the required ones", async () => {
   const names = ["a", "b", "c"];
   const properties = Object.fromEntries(names.map((name) => [name, { type: "number" }]));
@@ -117,24 +134,8 @@ test.each([
 });
 
 test("compiles any schema at all", async () => {
-  const { schema } = fc.letrec((tie) => ({
-    child: fc.oneof({ maxDepth: 2 }, fc.boolean(), tie("schema")),
-    schema: fc.record(
-      {
-        type: fc.constantFrom("object", "array", "string", "integer", "file", ["null", "object"]),
-        properties: fc.dictionary(fc.string({ unit: "binary", maxLength: 3 }), tie("child"), { maxKeys: 2 }),
-        required: fc.array(fc.string({ maxLength: 2 }), { maxLength: 2 }),
-        items: tie("child"),
-        additionalProperties: tie("child"),
-        anyOf: fc.array(tie("child"), { maxLength: 2 }),
-        enum: fc.array(fc.jsonValue({ maxDepth: 1 }), { maxLength: 2 }),
-        $ref: fc.constantFrom("#", "#/items", "other.json"),
-      },
-      { requiredKeys: [] },
-    ),
-  }));
   await fc.assert(
-    fc.asyncProperty(schema, (value) => accepts(value as object, "Hello")),
+    fc.asyncProperty(anySchema, (schema) => accepts(schema, "Hello")),
     seeded(150),
   );
 });

@@ -1,3 +1,4 @@
+import { asText } from "../special-tokens.ts";
 import type { ChatMessage } from "./chat-format.ts";
 
 /**
@@ -16,7 +17,10 @@ export class VerbatimHistory {
   }
 
   record(chat: ChatMessage[], reply: { formatted: string; verbatim: string }) {
-    this.#verbatim = [...this.restore(chat), { role: "assistant", content: reply.verbatim }];
+    // A special token that the model spelled out must not come back as the real one.
+    const words = reply.verbatim.replace(/<\/?(think|tool_call)>/g, " ");
+    const content = asText(words) === words ? reply.verbatim : reply.formatted;
+    this.#verbatim = [...this.restore(chat), { role: "assistant", content }];
     this.#formatted = [...chat.map(({ content }) => content), reply.formatted];
   }
 }

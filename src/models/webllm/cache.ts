@@ -26,13 +26,11 @@ export async function isCached(files: ModelFiles): Promise<boolean> {
   try {
     const manifest: Manifest | undefined = await (await find(MANIFEST))?.json();
     if (!manifest) return false;
-    const paths = [
-      "mlc-chat-config.json",
-      "tokenizer.json",
-      files.model_lib,
-      ...manifest.records.map(({ dataPath }) => dataPath),
-    ];
-    return (await Promise.all(paths.map(find))).every(Boolean);
+    // WebLLM never stores a library whose address says "localhost".
+    const library = files.model_lib.includes("localhost") ? [] : [files.model_lib];
+    const paths = ["mlc-chat-config.json", ...library, ...manifest.records.map(({ dataPath }) => dataPath)];
+    const tokenizer = (await find("tokenizer.json")) ?? (await find("tokenizer.model"));
+    return [tokenizer, ...(await Promise.all(paths.map(find)))].every(Boolean);
   } catch {
     // Storage is blocked or the manifest is damaged: either way it takes a download.
     return false;

@@ -11,16 +11,16 @@ import type { WebLlmEngine } from "./protocol.ts";
 export type StartWorker = (life: AbortController) => WebLlmEngine;
 
 export function webLlmEngine(config: WebLlmConfig, startWorker: StartWorker): Engine {
-  const { model, weightsURL, libraryURL, contextTokens = DEFAULT_CONTEXT_TOKENS } = config;
-  return {
-    contextTokens,
-    replyError: (error) => replyError(error, contextTokens),
+  const { model, weightsURL, libraryURL, contextTokens } = config;
+  const engine: Engine = {
+    contextTokens: contextTokens ?? DEFAULT_CONTEXT_TOKENS,
+    replyError: (error) => replyError(error, engine.contextTokens),
     async load(life, onProgress) {
       const gpu = await findGpu();
       if (!gpu) throw new ModelError("model-no-webgpu", NO_WEBGPU);
       life.signal.throwIfAborted();
       const worker = startWorker(life);
-      await worker
+      engine.contextTokens = await worker
         .load({ model, weightsURL, libraryURL, contextTokens, f16: gpu.f16 }, onProgress)
         .catch((error) => {
           throw loadError(error, model);
@@ -35,4 +35,5 @@ export function webLlmEngine(config: WebLlmConfig, startWorker: StartWorker): En
       };
     },
   };
+  return engine;
 }

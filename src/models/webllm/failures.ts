@@ -25,7 +25,7 @@ export function loadError(error: unknown, model: string): ModelError {
       `The files of ${model} were damaged and have been removed. Try again to download them anew. (${detail})`,
     );
   if (/QuotaExceeded/.test(detail)) return noRoomError(model);
-  if (/fetch|network|Load failed|Cache/i.test(detail)) return downloadError(model, detail);
+  if (/fetch|network|Load failed/i.test(detail)) return downloadError(model, detail);
   if (/WebGPUNot|Support|compatible GPU|exceeds limit/.test(detail))
     return new ModelError(
       "model-no-webgpu",

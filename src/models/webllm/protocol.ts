@@ -11,7 +11,7 @@ export interface ModelChoice {
 }
 
 export interface LoadRequest extends ModelChoice {
-  contextTokens: number;
+  contextTokens?: number;
 }
 
 export interface ReplyRequest {
@@ -24,7 +24,8 @@ export interface ReplyRequest {
 export interface WebLlmEngine {
   /** The files that `load` would fetch. */
   locate(choice: ModelChoice): Promise<ModelFiles | undefined>;
-  load(request: LoadRequest, onProgress: (progress: LoadProgress) => void): Promise<void>;
+  /** Resolves with the model's window. */
+  load(request: LoadRequest, onProgress: (progress: LoadProgress) => void): Promise<number>;
   start(request: ReplyRequest): Promise<void>;
   next(): Promise<ReplyStep>;
   /** Abandons the reply. */

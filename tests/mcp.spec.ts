@@ -3,7 +3,7 @@ import { strFromU8, unzipSync } from "fflate";
 import type { Agent, AgentEvent } from "../src/index.ts";
 import { test as base } from "./app-driver.ts";
 import { expect, openLibrary } from "./support/fixtures.ts";
-import { type Script, serveMcp } from "./support/mcp-server.ts";
+import { type Script, serveMcp, serveStatelessMcp } from "./support/mcp-server.ts";
 import { serveModel } from "./support/model-server.ts";
 import { pack, skillMd, startAgent } from "./support/sandbox.ts";
 
@@ -267,6 +267,15 @@ test("the check names what is wrong @firefox", async ({ library: page, serve }) 
   for (const [code, url] of Object.entries(urls)) expect(await problemAt(url)).toMatchObject({ code });
   expect((await problemAt(new URL("moved", empty.url).href))?.message).toContain("redirects");
   await expect(problemAt("localhost:3001/mcp")).rejects.toThrow("needs a URL that starts with");
+
+  const current = await serveStatelessMcp();
+  const strict = await serveStatelessMcp("Content-Type, Mcp-Protocol-Version");
+  expect(await problemAt(current.url)).toBeUndefined();
+  expect(await problemAt(strict.url)).toMatchObject({
+    code: "mcp-cors",
+    message: expect.stringContaining("Mcp-Method"),
+  });
+  await Promise.all([current.close(), strict.close()]);
 });
 
 test("the app signs in to a server, remembers it and refreshes its token", async ({ app, page, serve }) => {

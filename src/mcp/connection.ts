@@ -1,7 +1,7 @@
 import type { JSONSchema7 } from "@ai-sdk/provider";
-import { Client, StreamableHTTPClientTransport, type Tool } from "@modelcontextprotocol/client";
+import { Client, SdkError, SdkErrorCode, type Tool } from "@modelcontextprotocol/client";
 import { abortable } from "../core/abort.ts";
-import type { Limits } from "../core/limits.ts";
+import { type Limits, LONGEST_TIMER_MS } from "../core/limits.ts";
 import type { Diagnostic } from "../core/skill.ts";
 import type { CallableSpec, CallOptions, ToolOutcome } from "../core/tool.ts";
 import { hashOf } from "../routing/words.ts";
@@ -11,6 +11,7 @@ import { type Endpoint, masker, SEPARATOR } from "./endpoint.ts";
 import { tokensOf } from "./oauth.ts";
 import { outcomeOf } from "./results.ts";
 import { installSkills } from "./skills.ts";
+import { Transport } from "./transport.ts";
 import { explain, fetchOf } from "./wire.ts";
 
 const LONGEST_NAME = 64;
@@ -21,6 +22,9 @@ export interface RemoteTool extends CallableSpec {
   /** The server's own name for it. */
   title: string;
 }
+
+/** `auto` first asks for protocol 2026-07-28, which has no handshake. */
+type Mode = "auto" | "legacy";
 
 interface Options {
   limits: Limits;
@@ -58,17 +62,17 @@ export class Connection {
   readonly #endpoint: Endpoint;
   readonly #options: Options;
   readonly #client: Client;
-  readonly #transport: StreamableHTTPClientTransport;
+  readonly #transport: Transport;
   readonly #calls = new Set<Promise<unknown>>();
   readonly #ended = new AbortController();
   #isGreeted = false;
 
-  private constructor(endpoint: Endpoint, options: Options) {
+  private constructor(endpoint: Endpoint, options: Options, mode: Mode) {
     const { limits, lifetime, onKeys } = options;
     this.#endpoint = endpoint;
     this.#options = options;
     const send = fetchOf(endpoint, limits);
-    this.#transport = new StreamableHTTPClientTransport(new URL(endpoint.keys.url), {
+    this.#transport = new Transport(new URL(endpoint.keys.url), {
       authProvider: tokensOf(endpoint, lifetime, onKeys),
       fetch: async (url, init) => {
         const response = await send(url, init);
@@ -81,7 +85,7 @@ export class Connection {
     this.#client = new Client(
       { name: "skilltab", version: "0.1.0" },
       {
-        versionNegotiation: { mode: "auto" },
+        versionNegotiation: { mode },
         listMaxPages: MOST_PAGES,
         listChanged: { tools: { onChanged: (_, tools) => tools && this.#take(tools) } },
       },
@@ -90,15 +94,23 @@ export class Connection {
   }
 
   /** Resolves once the tools are listed. */
-  static async open(endpoint: Endpoint, options: Options): Promise<Connection> {
+  static async open(endpoint: Endpoint, options: Options, mode: Mode = "auto"): Promise<Connection> {
     const { limits, lifetime } = options;
     lifetime.throwIfAborted();
-    const connection = new Connection(endpoint, options);
-    const signal = AbortSignal.any([lifetime, AbortSignal.timeout(limits.mcpConnectMs)]);
+    const connection = new Connection(endpoint, options, mode);
+    const signal = AbortSignal.any([
+      lifetime,
+      AbortSignal.timeout(Math.min(limits.mcpConnectMs, LONGEST_TIMER_MS)),
+    ]);
     try {
       await abortable(connection.#start(), signal);
       return connection;
     } catch (error) {
+      // Some older servers fail on a method that they do not know, where they should refuse it.
+      if (error instanceof SdkError && error.code === SdkErrorCode.EraNegotiationFailed && mode === "auto") {
+        void connection.#close();
+        return Connection.open(endpoint, options, "legacy");
+      }
       const explained = connection.#explain(error, limits.mcpConnectMs);
       void connection.#close();
       lifetime.throwIfAborted();
@@ -123,7 +135,7 @@ export class Connection {
       { name: title, arguments: input },
       {
         signal,
-        timeout: limits.mcpSilenceMs,
+        timeout: Math.min(limits.mcpSilenceMs, LONGEST_TIMER_MS),
         resetTimeoutOnProgress: true,
         onprogress: ({ progress, total, message }) =>
           onProgress?.({ progress, total, message: message && mask(message) }),
@@ -162,7 +174,13 @@ export class Connection {
 
   #explain(error: unknown, timeoutMs: number): Promise<Error> {
     const hasSession = this.#transport.sessionId !== undefined;
-    return explain(error, this.#endpoint, { isGreeted: this.#isGreeted, hasSession, timeoutMs });
+    const { responseBytes } = this.#options.limits;
+    return explain(error, this.#endpoint, {
+      isGreeted: this.#isGreeted,
+      hasSession,
+      timeoutMs,
+      responseBytes,
+    });
   }
 
   /** Never rejects: a server that is gone needs no goodbye. */

@@ -2,7 +2,7 @@
 import type { Client } from "@modelcontextprotocol/client";
 import { type Skill as Entry, SkillsClient } from "@modelcontextprotocol/client/ext/skills";
 import { messageOf } from "../core/errors.ts";
-import type { Limits } from "../core/limits.ts";
+import { type Limits, LONGEST_TIMER_MS } from "../core/limits.ts";
 import { readAll } from "../files/archives/listing.ts";
 import { tooLarge } from "../files/archives/refusal.ts";
 import type { InstallResult, SkillLibrary } from "../skills/library.ts";
@@ -23,7 +23,7 @@ export async function installSkills(
   const result: InstallResult = { installed: [], diagnostics: [] };
   const skills = new SkillsClient(client, { skipInvalid: true });
   if (!skills.supported) return result;
-  const options = { signal, timeout: limits.mcpConnectMs };
+  const options = { signal, timeout: Math.min(limits.mcpConnectMs, LONGEST_TIMER_MS) };
   const refuse = (what: string, error: unknown) => {
     const message = masker(keys)(`${what} was not loaded: ${messageOf(error)}`);
     result.diagnostics.push({ severity: "error", code: "mcp-skill", message });

@@ -6,13 +6,16 @@ import {
   SdkErrorCode,
 } from "@modelcontextprotocol/client";
 import { messageOf, SkilltabError } from "../core/errors.ts";
-import type { Limits } from "../core/limits.ts";
-import { metered, tooLarge } from "../files/archives/refusal.ts";
+import { formatBytes, type Limits } from "../core/limits.ts";
+import { metered } from "../files/archives/refusal.ts";
 import { type Endpoint, masker } from "./endpoint.ts";
+import { BROKE_OFF } from "./transport.ts";
 import type { McpProblemCode } from "./types.ts";
 
 const PROBE_MS = 5000;
 const QUOTED_CHARS = 500;
+const HEADERS =
+  "Content-Type, Authorization, Mcp-Session-Id, Mcp-Protocol-Version, Mcp-Method, Mcp-Name, Last-Event-ID";
 
 /** A request with no readable answer. The client needs a `TypeError` to try an older protocol. */
 class NoAnswer extends TypeError {}
@@ -20,7 +23,7 @@ class Redirected extends Error {}
 
 export function fetchOf(endpoint: Endpoint, limits: Limits): FetchLike {
   const check = (bytes: number) => {
-    if (bytes > limits.responseBytes) throw tooLarge("Its reply", limits.responseBytes);
+    if (bytes > limits.responseBytes) throw new Error(BROKE_OFF);
   };
   return async (url, init) => {
     const headers = new Headers({ ...endpoint.keys.headers });
@@ -68,12 +71,13 @@ export interface Circumstances {
   isGreeted: boolean;
   hasSession: boolean;
   timeoutMs: number;
+  responseBytes: number;
 }
 
 async function reasonOf(
   error: unknown,
   { url, keys }: Endpoint,
-  { isGreeted, hasSession, timeoutMs }: Circumstances,
+  { isGreeted, hasSession, timeoutMs, responseBytes }: Circumstances,
 ): Promise<[McpProblemCode, string]> {
   const causes = causesOf(error);
   const said = masker(keys)(messageOf(error)).slice(0, QUOTED_CHARS);
@@ -91,8 +95,12 @@ async function reasonOf(
     const own = Object.keys(keys.headers ?? {}).map((header) => `, ${header}`);
     return [
       "mcp-cors",
-      `answers, but does not allow requests from this page (CORS). It must allow the origin ${location.origin} and the headers Content-Type, Authorization, Mcp-Session-Id, Mcp-Protocol-Version${own.join("")}, on its errors too.`,
+      `answers, but does not allow requests from this page (CORS). It must allow the origin ${location.origin} and the headers ${HEADERS}${own.join("")}, on its errors too.`,
     ];
+  }
+  if (said.endsWith(BROKE_OFF)) {
+    const limit = formatBytes(responseBytes);
+    return ["mcp-failed", `broke off its reply, or sent more than the limit of ${limit}.`];
   }
   if (causes.some((cause) => cause instanceof Redirected)) {
     return ["mcp-not-mcp", "redirects to another address. Use that one: often it differs by a last slash."];
@@ -119,6 +127,13 @@ async function reasonOf(
     return [
       "mcp-session-hidden",
       "uses sessions, but hides their id from this page. It must send Access-Control-Expose-Headers: Mcp-Session-Id.",
+    ];
+  }
+  // A page's first request is what tells such a server from an older one, and CORS has stopped it.
+  if (!isGreeted && /unsupported protocol version/i.test(said) && said.includes("2026-07-28")) {
+    return [
+      "mcp-cors",
+      `speaks only protocol 2026-07-28, for which it must allow the headers ${HEADERS} (CORS).`,
     ];
   }
   if (code === SdkErrorCode.RequestTimeout || name === "TimeoutError") {

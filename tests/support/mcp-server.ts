@@ -9,6 +9,9 @@ import { createServer } from "@modelcontextprotocol/server-everything/dist/serve
 import { listen } from "./site.ts";
 
 const PAGE_SIZE = 30;
+/** Those that docs/mcp.md tells a server to allow. */
+const HEADERS =
+  "Content-Type, Authorization, Mcp-Session-Id, Mcp-Protocol-Version, Mcp-Method, Mcp-Name, Last-Event-ID";
 const sha256 = (data: string, as: "hex" | "base64url") => createHash("sha256").update(data).digest(as);
 
 export interface Script {
@@ -109,7 +112,7 @@ export async function serveMcp({ script, cors, tokens }: McpOptions = {}) {
     if (cors !== "none") {
       response.setHeader("access-control-allow-origin", "*");
       response.setHeader("access-control-allow-methods", "*");
-      response.setHeader("access-control-allow-headers", "*, authorization");
+      response.setHeader("access-control-allow-headers", `${HEADERS}, x-team`);
       if (cors !== "hide-session") response.setHeader("access-control-expose-headers", "*");
     }
     if (method === "OPTIONS" || method === "HEAD") return void response.writeHead(204).end();
@@ -145,4 +148,28 @@ export async function serveMcp({ script, cors, tokens }: McpOptions = {}) {
       await served.close();
     },
   };
+}
+
+/** A server of protocol 2026-07-28 alone, whose one tool is `echo`. `allowed` are its CORS headers. */
+export async function serveStatelessMcp(allowed = HEADERS) {
+  const cache = { ttlMs: 0, cacheScope: "private" };
+  const served = await listen(async (request, response) => {
+    response.setHeader("access-control-allow-origin", "*").setHeader("access-control-allow-headers", allowed);
+    if (request.method !== "POST") return void response.writeHead(204).end();
+    const { id, method, params } = JSON.parse(await text(request));
+    const results: Record<string, object> = {
+      "server/discover": { supportedVersions: ["2026-07-28"], capabilities: { tools: {} }, ...cache },
+      "tools/list": { tools: [{ name: "echo", inputSchema: { type: "object" } }], ...cache },
+      "tools/call": { content: [{ type: "text", text: JSON.stringify(params?.arguments) }] },
+    };
+    const isCurrent =
+      request.headers["mcp-method"] === method && request.headers["mcp-name"] === params?.name;
+    const data = { supported: ["2026-07-28"], requested: params?.protocolVersion };
+    const outcome = isCurrent
+      ? { result: { resultType: "complete", ...results[method] } }
+      : { error: { code: -32022, message: `Unsupported protocol version: ${data.requested}`, data } };
+    response.writeHead(isCurrent ? 200 : 400, { "content-type": "application/json" });
+    response.end(JSON.stringify({ jsonrpc: "2.0", id, ...outcome }));
+  });
+  return { ...served, url: `${served.url}mcp` };
 }

@@ -3,40 +3,19 @@
 Usage: convert.py CHECKPOINT_FOLDER OUTPUT.gguf
 """
 
-import argparse
 import json
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import gguf
-import ml_dtypes  # noqa: F401  (importing it teaches numpy bfloat16)
-import numpy as np
-from safetensors import safe_open
-
-Json = dict[str, Any]
+from checkpoint import Json, Tensor, Writer, main, read_json, read_tensors
 
 ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3}
 # llama.cpp names each way of splitting text before BPE; these are keyed by the tokenizer's first step.
 PRE_TOKENIZERS = {"Digits": "smollm", "Split": "llama-bpe"}
-QUANTIZATION = gguf.GGMLQuantizationType.Q8_0
-
-
-def add_shape(writer: gguf.GGUFWriter, config: Json) -> None:
-    writer.add_context_length(config["max_position_embeddings"])
-    writer.add_embedding_length(config["hidden_size"])
-    writer.add_feed_forward_length(config["intermediate_size"])
-    writer.add_block_count(config["num_hidden_layers"])
-    writer.add_head_count(config["num_attention_heads"])
-    writer.add_head_count_kv(config["num_key_value_heads"])
-    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_rope_freq_base(config["rope_theta"])
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
-    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
 
 
 def add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: Json) -> None:
-    tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
+    tokenizer = read_json(folder / "tokenizer.json")
     tokens = [f"[PAD{index}]" for index in range(config["vocab_size"])]
     types = [gguf.TokenType.UNUSED] * len(tokens)
     for token, index in tokenizer["model"]["vocab"].items():
@@ -60,53 +39,28 @@ def add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: Json) -> None:
     writer.add_chat_template(f"{{%- set no_think = {can_think} -%}}{template}")
 
 
-def read_tensors(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
-    for path in sorted(folder.glob("*.safetensors")):
-        with safe_open(path, framework="numpy") as shard:
-            for name in shard.keys():  # noqa: SIM118  (it is not iterable)
-                yield name, shard.get_tensor(name).astype(np.float32)
-
-
-def interleave_rotary_pairs(weights: np.ndarray, heads: int) -> np.ndarray:
+def interleave_rotary_pairs(tensor: Tensor, config: Json) -> Tensor:
     """Transformers keeps a rotary pair in the two halves of a head; llama.cpp keeps it side by side."""
-    return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
+    name, weights = tensor
+    rotary_heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
+    if heads := rotary_heads.get(name.split(".")[-2]):
+        return name, weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
+    return tensor
 
 
 def convert(folder: Path, output: Path) -> None:
-    config = json.loads((folder / "config.json").read_bytes())
+    config = read_json(folder / "config.json")
     if config["model_type"] not in ARCHITECTURES or config.get("rope_scaling"):
         raise SystemExit(f"Only {' and '.join(ARCHITECTURES)} models without RoPE scaling can be converted.")
-    if not any(folder.glob("*.safetensors")):
-        raise SystemExit(f"{folder} holds no .safetensors file.")
-    architecture = ARCHITECTURES[config["model_type"]]
-    names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
-    rotary_heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-
-    output.parent.mkdir(parents=True, exist_ok=True)
-    partial = output.with_suffix(".partial")
-    writer = gguf.GGUFWriter(partial, gguf.MODEL_ARCH_NAMES[architecture], use_temp_file=True)
-    add_shape(writer, config)
+    writer = Writer(output, ARCHITECTURES[config["model_type"]], config)
+    writer.add_head_count_kv(config["num_key_value_heads"])
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    writer.add_rope_freq_base(config["rope_theta"])
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     add_tokenizer(writer, folder, config)
-    for source, weights in read_tensors(folder):
-        name = names.get_name(source, try_suffixes=(".weight",))
-        if name is None:
-            raise SystemExit(f"llama.cpp has no place for the tensor {source}.")
-        if heads := rotary_heads.get(source.split(".")[-2]):
-            weights = interleave_rotary_pairs(weights, heads)
-        if weights.ndim == 1:
-            writer.add_tensor(name, weights)
-        else:
-            writer.add_tensor(name, gguf.quantize(weights, QUANTIZATION), raw_dtype=QUANTIZATION)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
-    partial.replace(output)
+    writer.finish(interleave_rotary_pairs(tensor, config) for tensor in read_tensors(folder))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("output", type=Path)
-    arguments = parser.parse_args()
-    convert(arguments.folder, arguments.output)
+    main(convert, __doc__)

@@ -3,17 +3,15 @@
 Usage: convert_embedder.py CHECKPOINT_FOLDER OUTPUT.gguf
 """
 
-import argparse
 import base64
-import json
 from pathlib import Path
 
 import gguf
-from convert import QUANTIZATION, read_tensors
+from checkpoint import Writer, main, read_json, read_tensors
 
 
 def add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
-    tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
+    tokenizer = read_json(folder / "tokenizer.json")
     if tokenizer["model"]["type"] != "Unigram":
         raise SystemExit("Only a SentencePiece (Unigram) vocabulary can be converted.")
     vocabulary = tokenizer["model"]["vocab"]
@@ -41,41 +39,21 @@ def add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
 
 
 def convert(folder: Path, output: Path) -> None:
-    config = json.loads((folder / "config.json").read_bytes())
+    config = read_json(folder / "config.json")
     if config["model_type"] != "bert":
         raise SystemExit("Only BERT models can be converted.")
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.BERT, config["num_hidden_layers"])
-    writer = gguf.GGUFWriter(output, "bert")
-    writer.add_context_length(config["max_position_embeddings"])
-    writer.add_embedding_length(config["hidden_size"])
-    writer.add_feed_forward_length(config["intermediate_size"])
-    writer.add_block_count(config["num_hidden_layers"])
-    writer.add_head_count(config["num_attention_heads"])
+    writer = Writer(output, gguf.MODEL_ARCH.BERT, config)
     writer.add_layer_norm_eps(config["layer_norm_eps"])
     writer.add_token_type_count(config["type_vocab_size"])
     writer.add_causal_attention(False)
     writer.add_pooling_type(gguf.PoolingType.MEAN)
     add_tokenizer(writer, folder, config["vocab_size"])
-    for source, weights in read_tensors(folder):
-        if source.startswith("pooler.") or source.endswith("position_ids"):
-            continue
-        name = names.get_name(source, try_suffixes=(".weight", ".bias"))
-        if name is None:
-            raise SystemExit(f"llama.cpp has no place for the tensor {source}.")
-        # These two tables are added as they are, so they cannot be quantized.
-        if weights.ndim == 1 or name.startswith(("position_embd", "token_types")):
-            writer.add_tensor(name, weights)
-        else:
-            writer.add_tensor(name, gguf.quantize(weights, QUANTIZATION), raw_dtype=QUANTIZATION)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+    writer.finish(
+        (name, weights)
+        for name, weights in read_tensors(folder)
+        if not name.startswith("pooler.") and not name.endswith("position_ids")
+    )
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("output", type=Path)
-    arguments = parser.parse_args()
-    convert(arguments.folder, arguments.output)
+    main(convert, __doc__)

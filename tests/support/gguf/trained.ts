@@ -18,7 +18,7 @@ const run = (program: string, ...args: string[]) =>
  * `missing` says why the model or the converter's libraries cannot be had here.
  */
 export async function trainedModel(repository: string): Promise<{ path: string } | { missing: string }> {
-  const recipe = ["convert.py", "chat-template.jinja"]
+  const recipe = ["convert.py", "checkpoint.py", "chat-template.jinja"]
     .map((name) => readFileSync(beside(name), "utf8"))
     .join();
   const version = createHash("sha256").update(recipe).digest("hex").slice(0, 8);

@@ -84,6 +84,7 @@ function Actions({ model, onUse }: { model: LocalModel; onUse(): void }) {
     await models.remove(model);
     await models.useLocal({ ...model, cached: false, config: { ...model.config } });
   };
+  const size = model.downloadBytes > 0 ? roughBytes(model.downloadBytes) : "";
   const stored = model.cached && !isFile(model);
   return (
     <>
@@ -99,7 +100,7 @@ function Actions({ model, onUse }: { model: LocalModel; onUse(): void }) {
         )}
         {stored && (
           <button type="button" class="button" onClick={() => action.run(repair)}>
-            {s.repair}
+            {s.repair(size)}
           </button>
         )}
         {model.cached && (
@@ -109,9 +110,7 @@ function Actions({ model, onUse }: { model: LocalModel; onUse(): void }) {
           </button>
         )}
         <button type="button" class="button primary" onClick={onUse}>
-          {model.cached
-            ? t.useModel
-            : s.download(model.downloadBytes > 0 ? roughBytes(model.downloadBytes) : "")}
+          {model.cached ? t.useModel : s.download(size)}
         </button>
       </div>
     </>

@@ -22,7 +22,7 @@ export const useStrings = defineStrings(
       `First token after ${seconds} s${speed ? `, then ${speed} tokens a second` : ""}.`,
     toolOk: "It made a correct tool call.",
     toolWrong: "Its tool call was wrong, so it will struggle with skills.",
-    repair: "Download again",
+    repair: (size: string): string => (size ? `Download again (about ${size})` : "Download again"),
     deleteWarning: "Its files will be deleted from this device. You can download it again.",
   },
   {
@@ -49,7 +49,7 @@ export const useStrings = defineStrings(
       `首个 token 用时 ${seconds} 秒${speed ? `，之后每秒 ${speed} 个 token` : ""}。`,
     toolOk: "它正确完成了一次工具调用。",
     toolWrong: "它的工具调用有误，使用技能时会比较吃力。",
-    repair: "重新下载",
+    repair: (size) => (size ? `重新下载（约 ${size}）` : "重新下载"),
     deleteWarning: "模型文件将从这台设备上删除，之后可以重新下载。",
   },
 );

@@ -184,6 +184,10 @@ test("a stopped reply frees the engine, and the next turn reuses the cached prom
   expect(usage?.cachedInputTokens).toBeGreaterThan(usage?.prefilledTokens ?? Infinity);
 });
 
-test("a prompt past the window is an overflow, not a crash", async ({ library }) => {
+test("a prompt past the window, or one that the template refuses, is no crash", async ({ library }) => {
   expect(await check(library, [...TINY], 256)).toMatchObject({ code: "model-context-overflow" });
+  expect(await check(library, [...tinyGguf({ refusedWord: "sea" })])).toMatchObject({
+    code: "model-bad-request",
+    message: expect.stringContaining("Not that."),
+  });
 });

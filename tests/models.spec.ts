@@ -53,9 +53,12 @@ test("a provider's code loads only when it is used", async ({ page, site }) => {
   page.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.text()));
   const loaded = async () => {
     const code = (await Promise.all(scripts)).join();
-    return ["reasoning_content", "input_json_delta", "streamGenerateContent", "structural_tag"].filter(
-      (mark) => code.includes(mark),
-    );
+    return [
+      "accepted_prediction_tokens",
+      "input_json_delta",
+      "streamGenerateContent",
+      "structural_tag",
+    ].filter((mark) => code.includes(mark));
   };
   await openLibrary(page, site);
   expect(await loaded()).toEqual([]);

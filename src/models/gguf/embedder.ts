@@ -26,15 +26,16 @@ export function ggufEmbedder(config: EmbeddingsConfig, lifetime: AbortSignal): E
     const life = new AbortController();
     lifetime.addEventListener("abort", () => life.abort(lifetime.reason), { signal: life.signal });
     const sizes = { n_ctx: TOKENS, n_batch: TOKENS, n_ubatch: TOKENS, n_parallel: 1, n_gpu_layers: 0 };
-    const wllama = await abortable(openWllama(file, { ...sizes, embeddings: true }, life), life.signal).catch(
-      (error) => {
-        life.abort();
-        throw new ModelError(
-          "model-failed",
-          `Could not load ${name} as an embedding model. (${messageOf(error)})`,
-        );
-      },
-    );
+    const { wllama } = await abortable(
+      openWllama(file, { ...sizes, embeddings: true }, life),
+      life.signal,
+    ).catch((error) => {
+      life.abort();
+      throw new ModelError(
+        "model-failed",
+        `Could not load ${name} as an embedding model. (${messageOf(error)})`,
+      );
+    });
     running = { wllama, life };
     return running;
   }

@@ -1,4 +1,3 @@
-import type { Wllama } from "@wllama/wllama";
 import { messageOf } from "../../core/errors.ts";
 import type { Limits } from "../../core/limits.ts";
 import { type Model, ModelError } from "../../core/model.ts";
@@ -9,7 +8,7 @@ import { findGpu } from "../local/gpu.ts";
 import { checkHeader, checkSize, nameOf, sourceOf } from "./file.ts";
 import { type LlamaChunk, llamaError, llamaRequest, llamaSteps } from "./llama-chat.ts";
 import { deleteStored, fetchGguf } from "./store.ts";
-import { openWllama } from "./wllama.ts";
+import { type Llama, openWllama } from "./wllama.ts";
 
 /** Low, since a tool call has one right form; above zero, at which small models repeat themselves. */
 const DEFAULT_TEMPERATURE = 0.2;
@@ -18,7 +17,7 @@ const BATCH_TOKENS = { cpu: 32, gpu: 512 };
 
 /** wllama's own iterator goes on generating when its reader leaves. */
 async function* chunksOf(
-  wllama: Wllama,
+  { wllama, explained }: Llama,
   request: ReturnType<typeof llamaRequest>,
 ): AsyncGenerator<LlamaChunk> {
   const stop = new AbortController();
@@ -26,7 +25,7 @@ async function* chunksOf(
   const reader = new ReadableStream<LlamaChunk>({
     start(chunks) {
       const onData = (chunk: unknown) => chunks.enqueue(chunk as LlamaChunk);
-      ended = wllama.createChatCompletion({ ...request, abortSignal: stop.signal, onData }).then(
+      ended = explained(wllama.createChatCompletion({ ...request, abortSignal: stop.signal, onData })).then(
         () => chunks.close(),
         (error) => chunks.error(error),
       );
@@ -65,7 +64,7 @@ export function ggufModel(config: GgufConfig, limits: Limits): Model {
   const { contextTokens = DEFAULT_CONTEXT_TOKENS, temperature = DEFAULT_TEMPERATURE } = config;
   let gpuAllowed = config.gpu ?? true;
 
-  async function open(file: Blob, life: AbortController): Promise<Wllama> {
+  async function open(file: Blob, life: AbortController): Promise<Llama> {
     checkSize(file.size, nameOf(source));
     await checkHeader(file, nameOf(source));
     const adapter = gpuAllowed ? await findGpu() : undefined;
@@ -93,11 +92,11 @@ export function ggufModel(config: GgufConfig, limits: Limits): Model {
     async load(life, onProgress) {
       const file = typeof source === "string" ? await fetchGguf(source, life.signal, onProgress) : source;
       onProgress({ phase: "load", fraction: 0 });
-      const wllama = await open(file, life).catch(async (error) => {
+      const llama = await open(file, life).catch(async (error) => {
         throw await loadError(error, source);
       });
       onProgress({ phase: "load", fraction: 1 });
-      return (request) => llamaSteps(chunksOf(wllama, llamaRequest(request, temperature)));
+      return (request) => llamaSteps(chunksOf(llama, llamaRequest(request, temperature)));
     },
   };
   return new EngineModel(engine, limits);

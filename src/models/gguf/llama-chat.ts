@@ -49,7 +49,7 @@ export function llamaError(error: unknown, contextTokens: number): ModelError {
   // llama.cpp narrows the window to the one that the model was trained with.
   const overflow = /exceeds the available context size(?: \((\d+))?/.exec(detail);
   if (overflow) return overflowError(Math.min(contextTokens, Number(overflow[1] ?? Infinity)));
-  if (/grammar|template/i.test(detail))
+  if (/grammar|template|jinja/i.test(detail))
     return new ModelError(
       "model-bad-request",
       `The local model cannot take these tools or messages. (${detail})`,

@@ -17,7 +17,10 @@ const list = (key: string, type: number, items: Buffer[]) =>
   field(key, TYPE.array, u32(type), u64(items.length), ...items);
 const padded = (bytes: Buffer) => Buffer.concat([bytes], Math.ceil(bytes.length / ALIGNMENT) * ALIGNMENT);
 
-export function tinyGguf({ architecture = "llama" } = {}): Buffer {
+export function tinyGguf({ architecture = "llama", refusedWord = "" } = {}): Buffer {
+  const refusal =
+    refusedWord &&
+    `{% if '${refusedWord}' in messages[-1].content %}{{ raise_exception('Not that.') }}{% endif %}`;
   // Only ASCII has likely tokens, so that what it writes is valid UTF-8.
   const letters = Array.from({ length: 95 }, (_, index) => String.fromCharCode(32 + index).replace(" ", "▁"));
   const tokens: [string, number][] = [
@@ -54,7 +57,7 @@ export function tinyGguf({ architecture = "llama" } = {}): Buffer {
     ),
     field("tokenizer.ggml.add_bos_token", TYPE.bool, Buffer.of(0)),
     field("tokenizer.ggml.add_space_prefix", TYPE.bool, Buffer.of(0)),
-    field("tokenizer.chat_template", TYPE.string, text(CHAT_ML)),
+    field("tokenizer.chat_template", TYPE.string, text(refusal + CHAT_ML)),
   ];
 
   let seed = 1;

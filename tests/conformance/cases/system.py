@@ -5,6 +5,7 @@ import hashlib
 import os
 import pwd
 import resource
+import shelve
 import ssl
 import time
 import webbrowser
@@ -17,6 +18,11 @@ print(
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > 0, os.cpu_count() > 0)
 print(ssl.create_default_context().check_hostname, ctypes.CDLL(None).strlen(b"four"))
 print(isinstance(webbrowser.Error(), Exception))
+print(datetime.datetime(2024, 1, 5, 3).strftime("%l:%M %P, %-d %^b é %Q"))
+with shelve.open("shelf") as shelf:
+    shelf["é"] = [1]
+with shelve.open("shelf", "r") as shelf:
+    print(dict(shelf))
 
 for zone in ("UTC", "America/New_York", "Europe/Berlin", "Asia/Kathmandu"):
     os.environ["TZ"] = zone

@@ -17,7 +17,7 @@ MENDED = {
     "os", "queue", "select", "selectors", "signal", "socket", "subprocess", "threading", "time", "webbrowser",
     "http.client", "httpx", "matplotlib.pyplot", "urllib3.connection",
 }  # fmt: skip
-SUPPLIED = {"_multiprocessing", "grp", "pip", "pwd", "readline", "resource", "skilltab", "venv"}
+SUPPLIED = {"_multiprocessing", "dbm", "grp", "pip", "pwd", "readline", "resource", "skilltab", "venv"}
 
 
 def mend(name: str, module: ModuleType) -> None:

@@ -33,6 +33,12 @@ export const NODE_CASES: Record<string, Record<string, string>> = {
       });
       process.on("exit", (code) => console.log("exit", code));`,
   },
+  "time zones, Windows paths and addresses": {
+    "main.js": js`process.env.TZ = "America/New_York";
+      const date = new Date(2024, 6, 1, 12), { win32 } = require("path");
+      console.log(date, String(date), date.getHours(), new Date("2024-01-01T10:00"), new Date("2024-01-01"), date.toLocaleDateString("en-US", { timeZoneName: "short" }));
+      console.log(date.setMonth(0), win32.basename("C:\\a\\b.c"), win32.isAbsolute("C:/a"), ["::1", "1.2.3.256"].map(require("net").isIP));`,
+  },
   "an exit inside try": {
     "main.js": js`(async () => { try { await null; process.exit(4); } catch { console.log("caught"); process.exit(1); } finally { console.log("finally"); } })();`,
   },

@@ -1,6 +1,7 @@
 /** Node's globals. Time and chance come from the journal, so that a script that starts over sees the same again. */
 import { createFetch } from "./builtins/http.ts";
 import type { Runtime } from "./runtime.ts";
+import { useTimeZone } from "./time-zone.ts";
 import type { Any } from "./types.ts";
 
 /** sfc32. */
@@ -18,11 +19,17 @@ function seededRandom([a = 0, b = 0, c = 0, d = 0]: Uint32Array): () => number {
 export function installGlobals(runtime: Runtime): void {
   const { builtins, realm, life } = runtime;
   const now = () => life.journal.time(Date.now);
+  const parse = (text: unknown) => runtime.localTime?.([String(text)]) ?? Date.parse(text as string);
   const JournalledDate = new Proxy(Date, {
     construct: (target, args, derived) =>
-      Reflect.construct(target, args.length > 0 ? args : [now()], derived),
-    get: (target, key) => (key === "now" ? now : Reflect.get(target, key)),
+      Reflect.construct(
+        target,
+        args.length === 0 ? [now()] : runtime.localTime ? [runtime.localTime(args)] : args,
+        derived,
+      ),
+    get: (target, key) => (key === "now" ? now : key === "parse" ? parse : Reflect.get(target, key)),
   });
+  if (life.start.env.TZ) runtime.localTime = useTimeZone(life.start.env.TZ);
   Date.prototype.constructor = JournalledDate;
   Math.random = seededRandom(life.journal.seed);
 

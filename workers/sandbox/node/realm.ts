@@ -27,7 +27,14 @@ const CLASSES = [
   Map,
   Set,
 ];
-const INTRINSICS: object[] = [JSON, Math, Reflect, ...CLASSES, ...CLASSES.map(({ prototype }) => prototype)];
+const INTRINSICS: object[] = [
+  JSON,
+  Math,
+  Reflect,
+  Intl,
+  ...CLASSES,
+  ...CLASSES.map(({ prototype }) => prototype),
+];
 
 type Change = [owner: object, key: PropertyKey, descriptor: PropertyDescriptor | undefined];
 

@@ -29,6 +29,8 @@ export class Runtime implements LoopHost, RealmOwner {
   readonly builtins = new Builtins(this);
   readonly modules = new Modules(this);
   cwd: string;
+  /** Set while `TZ` is: the time that the arguments of `new Date` mean. */
+  localTime: ((args: unknown[]) => number) | undefined;
   /** Set once the process has ended. */
   exitCode: number | undefined;
   /** True while the entry module's top-level await is open. */

@@ -19,13 +19,18 @@ function zoneName(locale: string, timeZone: string, timeZoneName: "short" | "lon
     format.formatToParts(time).find(({ type }) => type === "timeZoneName")?.value ?? "";
 }
 
-/** The part of `Date` that Emscripten uses, in another zone. Throws a RangeError for an unknown one. */
-function dateIn(zone: string): typeof Date {
+/** How far a zone is behind UTC at a given time. Throws a RangeError for an unknown zone. */
+export function minutesWest(zone: string): (time: number) => number {
   const offsetText = zoneName("en-US", zone, "longOffset");
-  const west = (time: number) => {
+  return (time) => {
     const [, sign, hours = 0, minutes = 0] = /([+-])(\d+):(\d+)/.exec(offsetText(time)) ?? [];
     return (sign === "+" ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
   };
+}
+
+/** The part of `Date` that Emscripten uses, in another zone. */
+function dateIn(zone: string): typeof Date {
+  const west = minutesWest(zone);
   class LocalDate extends Date {
     constructor(first = Date.now(), ...rest: number[]) {
       const wall = Date.UTC(first, ...rest);

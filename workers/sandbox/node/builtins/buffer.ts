@@ -21,7 +21,9 @@ export function createBuffer({ builtins }: Runtime): Any {
   Buffer.byteLength = (value: unknown, encoding?: string) =>
     typeof value === "string" && isUtf8(encoding)
       ? encoder.encode(value).length
-      : byteLength(value, encoding);
+      : encoding === "base64url"
+        ? Buffer.from(value, encoding).length
+        : byteLength(value, encoding);
   Buffer.prototype.toString = function (this: Uint8Array, encoding?: string, start = 0, end = this.length) {
     if (isUtf8(encoding)) return decoder.decode(this.subarray(Math.max(start, 0), Math.max(end, 0)));
     if (encoding !== "base64url") return decode.call(this, encoding, start, end);

@@ -25,6 +25,10 @@ interface Descriptor {
 export const optionsOf = (options: Any): Any =>
   typeof options === "string" ? { encoding: options } : (options ?? {});
 
+/** The offset, length and position of a read or a write, given in a row or by name. */
+const spanOf = (args: Any[]): Any[] =>
+  args[0] && typeof args[0] === "object" ? [args[0].offset, args[0].length, args[0].position] : args;
+
 function fail(code: string): never {
   throw coded(code, code);
 }
@@ -137,7 +141,7 @@ export function createSyncFs(runtime: Runtime) {
       const node = fs.find(at, follow);
       return node ? snapshotOf(node) : options?.throwIfNoEntry === false ? undefined : fail("ENOENT");
     });
-    return snapshot && new Stats(snapshot);
+    return snapshot && new Stats(snapshot, options?.bigint);
   };
 
   function writeFileSync(file: Any, data: Any, options?: Any, defaultFlag = "w"): void {
@@ -202,8 +206,7 @@ export function createSyncFs(runtime: Runtime) {
     writeFileSync: (file: Any, data: Any, options?: Any) => writeFileSync(file, data, options),
     appendFileSync: (file: Any, data: Any, options?: Any) => writeFileSync(file, data, options, "a"),
     readSync(fd: number, buffer: ArrayBufferView, ...rest: Any[]) {
-      const [offset = 0, length, position] =
-        typeof rest[0] === "object" ? [rest[0]?.offset, rest[0]?.length, rest[0]?.position] : rest;
+      const [offset = 0, length, position] = spanOf(rest);
       const into = runtime.bytesOf(buffer).subarray(offset);
       const bytes = read(fd, length ?? into.length, position);
       into.set(bytes);
@@ -211,8 +214,9 @@ export function createSyncFs(runtime: Runtime) {
     },
     writeSync(fd: number, data: Any, ...rest: Any[]) {
       if (typeof data === "string") return write(fd, runtime.bytesOf(data, rest[1]), rest[0]);
-      const bytes = runtime.bytesOf(data).subarray(rest[0] ?? 0);
-      return write(fd, bytes.subarray(0, rest[1] ?? bytes.length), rest[2]);
+      const [offset, length, position] = spanOf(rest);
+      const bytes = runtime.bytesOf(data).subarray(offset ?? 0);
+      return write(fd, bytes.subarray(0, length ?? bytes.length), position);
     },
     fsyncSync: (fd: number) => void descriptor(fd, "fsync"),
     fdatasyncSync: (fd: number) => void descriptor(fd, "fdatasync"),
@@ -298,7 +302,11 @@ export function createSyncFs(runtime: Runtime) {
       const [source, target] = [typedPath(from), typedPath(to)];
       if (options.filter && !options.filter(source, target)) return;
       const { join, dirname, resolve } = runtime.builtins.get("path");
-      if (sync.statSync(source)?.isDirectory()) {
+      const link = !options.dereference && call("lstat", [source], (at) => fs.resolve(at, false).target);
+      if (link && !runtime.effect(source, () => fs.find(absolute(source))?.kind === "dir")) {
+        sync.rmSync(target, { force: true });
+        sync.symlinkSync(options.verbatimSymlinks ? link : resolve(dirname(source), link), target);
+      } else if (sync.statSync(source)?.isDirectory()) {
         if (!options.recursive || `${resolve(target)}/`.startsWith(`${resolve(source)}/`))
           throw systemError(coded(options.recursive ? "EINVAL" : "EISDIR", ""), "cp", [source, target]);
         sync.mkdirSync(target, { recursive: true });

@@ -92,7 +92,7 @@ class Typed {
 }
 
 export class Stats extends Typed {
-  constructor({ ino, mode, size, mtime }: Snapshot) {
+  constructor({ ino, mode, size, mtime }: Snapshot, bigint = false) {
     super(mode);
     Object.assign(this, {
       dev: 1,
@@ -106,7 +106,13 @@ export class Stats extends Typed {
       blocks: Math.ceil(size / 512),
     });
     for (const time of ["atime", "mtime", "ctime", "birthtime"])
-      Object.assign(this, { [`${time}Ms`]: mtime, [time]: new Date(mtime) });
+      Object.assign(this, {
+        [`${time}Ms`]: mtime,
+        [time]: new Date(mtime),
+        ...(bigint && { [`${time}Ns`]: mtime * 1e6 }),
+      });
+    for (const [name, value] of bigint ? Object.entries(this) : [])
+      if (typeof value === "number") Reflect.set(this, name, BigInt(Math.floor(value)));
   }
 }
 

@@ -71,7 +71,7 @@ function streamClass(runtime: Runtime, sync: SyncFs, name: string): Callback {
   return FileStream;
 }
 
-function fileHandle(fs: Any, later: Record<string, Callback>, fd: number): object {
+function fileHandle(runtime: Runtime, fs: Any, later: Record<string, Callback>, fd: number): object {
   const on =
     (name: string) =>
     (...args: unknown[]) =>
@@ -81,10 +81,14 @@ function fileHandle(fs: Any, later: Record<string, Callback>, fd: number): objec
     fd,
     ...Object.fromEntries(["readFile", "writeFile", "appendFile", "close"].map((name) => [name, on(name)])),
     ...Object.fromEntries(["stat", "truncate", "sync", "datasync"].map((name) => [name, on(`f${name}`)])),
-    read: async (buffer: unknown, ...args: unknown[]) => ({
-      bytesRead: await on("read")(buffer, ...args),
-      buffer,
-    }),
+    async read(first?: Any, ...rest: unknown[]) {
+      const [buffer, ...args] = ArrayBuffer.isView(first)
+        ? [first, ...rest]
+        : [first?.buffer ?? runtime.Buffer.alloc(16_384), first];
+      return { bytesRead: await on("read")(buffer, ...args), buffer };
+    },
+    readLines: (options?: object) =>
+      runtime.builtins.get("readline").createInterface({ input: stream("createReadStream")(options) }),
     write: async (buffer: unknown, ...args: unknown[]) => ({
       bytesWritten: await on("write")(buffer, ...args),
       buffer,
@@ -114,7 +118,7 @@ export function createFs(runtime: Runtime): Any {
   fs.promises = {
     ...later,
     constants: CONSTANTS,
-    open: async (...args: unknown[]) => fileHandle(fs, later, await later.open?.(...args)),
+    open: async (...args: unknown[]) => fileHandle(runtime, fs, later, await later.open?.(...args)),
   };
   fs.createReadStream = (path: unknown, options: unknown) => new fs.ReadStream(path, options);
   fs.createWriteStream = (path: unknown, options: unknown) => new fs.WriteStream(path, options);

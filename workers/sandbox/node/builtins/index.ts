@@ -9,6 +9,7 @@ import { createConsole } from "./console.ts";
 import { createCrypto } from "./crypto.ts";
 import { createFs } from "./fs.ts";
 import { createHttp } from "./http.ts";
+import { createPath } from "./path.ts";
 import { createOs, createProcess } from "./process.ts";
 import { createReadline } from "./readline.ts";
 import { createTimerPromises, createTimers } from "./timers.ts";
@@ -30,14 +31,31 @@ const FROM_UNENV = Object.keys(sources).flatMap(
   (name) => /^unenv-(.+)/.exec(name)?.[1]?.replace("-", "/") ?? [],
 );
 
+/** unenv's stand-ins that would do nothing, and say nothing. */
+const REFUSED: Record<string, string[]> = {
+  dgram: ["createSocket"],
+  tls: ["connect", "createServer"],
+  v8: ["serialize", "deserialize"],
+  worker_threads: ["Worker"],
+};
+
+function fromUnenv(name: string): Factory {
+  return ({ builtins }) => {
+    const module = builtins.library(`unenv/${name}`).default;
+    for (const key of REFUSED[name] ?? []) module[key] = unavailable(`${name}.${key}`);
+    return name === "net" ? Object.assign(module, ADDRESS_TESTS) : module;
+  };
+}
+
+/** unenv's take 999.1.1.1 for an address, and not ::1. */
+const isIPv4 = (text: string) => /^((25[0-5]|(2[0-4]|1\d|[1-9]?)\d)(\.(?!$)|$)){4}$/.test(text);
+const isIPv6 = (text: string) =>
+  /^[\da-f:.]+(%\w+)?$/i.test(text) && URL.canParse(`http://[${text.split("%")[0]}]`);
+const ADDRESS_TESTS = { isIPv4, isIPv6, isIP: (text: string) => (isIPv4(text) ? 4 : isIPv6(text) ? 6 : 0) };
+
 const FACTORIES = new Map<string, Factory>(
   Object.entries<Factory>({
-    ...Object.fromEntries(
-      FROM_UNENV.map((name): [string, Factory] => [
-        name,
-        ({ builtins }) => builtins.library(`unenv/${name}`).default,
-      ]),
-    ),
+    ...Object.fromEntries(FROM_UNENV.map((name) => [name, fromUnenv(name)])),
     assert: library("assert"),
     "assert/strict": part("assert", "strict"),
     buffer: createBuffer,
@@ -65,14 +83,12 @@ const FACTORIES = new Map<string, Factory>(
         ),
     }),
     os: createOs,
-    path: ({ builtins }) => {
-      const path = builtins.library("path");
-      return Object.assign(path, { win32: path, toNamespacedPath: (same: string) => same });
-    },
+    path: createPath,
+    "path/win32": part("path", "win32"),
     "path/posix": part("path", "posix"),
     perf_hooks: ({ realm }) => ({ performance: realm.globals.performance, PerformanceObserver }),
     process: createProcess,
-    readline: (runtime) => createReadline(runtime),
+    readline: createReadline,
     "readline/promises": part("readline", "promises"),
     stream: ({ builtins }) => builtins.library("stream").Stream,
     "stream/consumers": (runtime) => {

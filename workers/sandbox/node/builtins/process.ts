@@ -1,6 +1,7 @@
 import { HOME, TMP } from "../../../../src/sandbox/layout.ts";
 import { coded } from "../errors.ts";
 import type { Runtime } from "../runtime.ts";
+import { useTimeZone } from "../time-zone.ts";
 import type { Any, Callback } from "../types.ts";
 import { lazily, parseEnv } from "./util.ts";
 
@@ -55,7 +56,12 @@ export function createProcess(runtime: Runtime): Any {
     execPath: NODE_PATH,
     env: new Proxy(
       { ...life.start.env },
-      { set: (env, name, value) => Reflect.set(env, name, String(value)) },
+      {
+        set(env, name, value) {
+          if (name === "TZ") runtime.localTime = useTimeZone(String(value));
+          return Reflect.set(env, name, String(value));
+        },
+      },
     ),
     exitCode: undefined,
     exit: (code?: number) => runtime.exit(code),

@@ -4,11 +4,12 @@ import { pack, startAgent } from "./support/sandbox.ts";
 
 const readCase = (name: string) => readFileSync(new URL(`shell-cases/${name}`, import.meta.url), "utf8");
 
-/** Each `.out` is what bash 5.2 with the GNU tools prints for its `.sh`, in an empty folder with LANG=C.UTF-8. */
+/** Each `.out` is what bash 5.2 with the GNU tools, jq and ripgrep prints for its `.sh`, in an empty folder with LANG=C.UTF-8. */
 const CASES: [name: string, exitCode: number, tag?: string][] = [
   ["streams", 0, "@firefox"],
   ["language", 3],
   ["text-tools", 0],
+  ["corners", 0, "@firefox"],
   ["archives", 0, "@firefox"],
 ];
 
@@ -80,6 +81,10 @@ test("only Skilltab's own limits stop a script, and earlier output is kept", asy
     ["x=a; while :; do x=$x$x; done", "limit of 4 MB"],
   ] as const)
     expect(await exec(line), line).toMatchObject({ exitCode: 137, stderr: expect.stringContaining(message) });
+  expect(await exec("yes | head -n 700000")).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("an endless source gives only 1 MB"),
+  });
   const missing = await exec("echo x | ffmpeg");
   expect(missing).toMatchObject({
     exitCode: 127,

@@ -3,6 +3,7 @@ import { build, type Plugin, type Rolldown } from "vite";
 import { cachedFile, digest, ROOT } from "./cache.ts";
 import { nodeLibraries } from "./node-libraries.ts";
 import { pyodidePatches } from "./pyodide-patches.ts";
+import { buildJq, buildRg, jqRuntime } from "./real-programs.ts";
 import { shellPatches } from "./shell-patches.ts";
 import { buildStdlib } from "./stdlib.ts";
 
@@ -19,7 +20,7 @@ async function bundle(entry: string): Promise<string> {
     root: ROOT,
     publicDir: false,
     logLevel: "error",
-    plugins: [nodeLibraries, pyodidePatches, shellPatches],
+    plugins: [jqRuntime, nodeLibraries, pyodidePatches, shellPatches],
     define: { "import.meta.url": '"about:sandbox"', "process.env.NODE_ENV": '"production"' },
     resolve: { alias: { "node:zlib": join(SOURCES, "shell/zlib.ts") } },
     build: {
@@ -43,6 +44,8 @@ async function assetsModule(): Promise<string> {
     worker: await script("main.ts", "worker"),
     shell: await script("shell/index.ts", "shell"),
     node: await script("node/index.ts", "node"),
+    jq: await buildJq(),
+    rg: await buildRg(),
     stdlib: await buildStdlib(),
     wasm: join(ROOT, "node_modules/pyodide/pyodide.asm.wasm"),
   };

@@ -1,12 +1,15 @@
-import { patchModule } from "./patch.ts";
+import { join } from "node:path";
+import { ROOT } from "./cache.ts";
+import { type Patch, patchModule } from "./patch.ts";
 
 /** The short names are those of the pinned version. workers/sandbox/shell/just-bash.d.ts has their types. */
-export const shellPatches = patchModule("just-bash/dist/bundle/browser.js", [
+const PATCHES: Patch[] = [
   [
     "let the shell extend the interpreter",
     "export{ch as Bash,",
     `export{ia as Interpreter,kl as ExecutionScope,ge as ExitError,or as parse,ow as serialize,th as isolateState,
-       Be as expandWord,U4 as expandRedirectTarget,J3 as dispatchBuiltin,ch as Bash,`,
+       Be as expandWord,U4 as expandRedirectTarget,J3 as dispatchBuiltin,Ve as ArithmeticError,xe as Parser,
+       je as getVariable,be as setArrayElement,ch as Bash,`,
   ],
   [
     "back process substitution with files that Python sees too",
@@ -18,14 +21,9 @@ export const shellPatches = patchModule("just-bash/dist/bundle/browser.js", [
     "let x=await W3(this.ctx,u,f);",
     'this.warn(o+await W3(this.ctx,u,f));let x=o="";',
   ],
+  ["keep bytes that are not UTF-8", "try{return M8.decode(s)}catch{return n}", "return decodeBytes(s)"],
   [
-    // As bytes.ts does. Read as Latin-1, they would come out as other bytes.
-    "keep bytes that are not UTF-8",
-    "try{return M8.decode(s)}catch{return n}",
-    "try{return M8.decode(s)}catch{return n.replace(/[\\x80-\\xff]/g,c=>String.fromCharCode(0xdc00+c.charCodeAt(0)))}",
-  ],
-  [
-    "allow look-arounds and back-references, which RE2 lacks; the page stops a pattern that never ends",
+    "allow look-arounds, which RE2 lacks and `!(…)` needs; the page stops a pattern that never ends",
     'function oe(e,t="",n={}){return new Aa(e,t,n)}',
     'function oe(e,t="",n={}){try{return new Aa(e,t,n)}catch{return new Pr(new RegExp(e,t))}}',
   ],
@@ -58,12 +56,6 @@ export const shellPatches = patchModule("just-bash/dist/bundle/browser.js", [
     '"()|*?[]".includes(s)?n.push',
     '"()|*?[]\\\\".includes(s)?n.push',
   ],
-  ["quote every string in jq's @csv", `return i.includes(",")||i.includes('"')||`, `return !0||`],
-  [
-    "let jq's .a.b = 1 create .a",
-    'case"Field":{if(!Ge(c.name))return a;if(c.base)return o(a,c.base,f=>{',
-    'case"Field":{if(!Ge(c.name))return a;r.deletes||(a??={});if(c.base)return o(a,c.base,f=>{r.deletes||(f??={});',
-  ],
   [
     "skip comments inside $(…), which may hold a lone quote",
     'else{if(d==="("&&e[s+1]==="("?f++',
@@ -77,18 +69,81 @@ export const shellPatches = patchModule("just-bash/dist/bundle/browser.js", [
       i?.[2]?(n+=(i[1]?"[^":"[")+i[2]+"]",r+=i[0].length-1):n+="\\["}else/[\\^$.|+(){}]/.test(s)`,
   ],
   [
-    "let jq assign through pipes and select, and refuse other paths where it would replace the whole value",
-    'case"Pipe":{let f=o(a,c.left,d=>d);return o(f,c.right,u)}default:return u(a)}',
-    `case"Pipe":return o(a,c.left,d=>o(d,c.right,u));case"Comma":return o(o(a,c.left,u),c.right,u);
-     case"Paren":case"Optional":return o(a,c.expr,u);
-     default:if(c.name==="select")return ne(a,c.args[0],s).some(Wn)?u(a):a;
-       throw new Error("this kind of path cannot be changed here")}`,
+    "let `for name; do` keep the arguments apart",
+    '(e.state.env.get("@")||"").split(" ").filter(Boolean);else if(t.words.length===0)',
+    'Array.from({length:+e.state.env.get("#")},(_,k)=>e.state.env.get(String(k+1)));else if(t.words.length===0)',
   ],
   [
-    "let jq's del take the same paths, by marking and sweeping",
-    "function JA(e,t,n){",
-    `function JA(e,t,n){let gone=Symbol(),sweep=v=>Array.isArray(v)?v.filter(x=>x!==gone).map(sweep):v&&typeof v=="object"
-       ?Object.setPrototypeOf(Object.fromEntries(Object.entries(v).flatMap(([k,x])=>x===gone||x===void 0?[]:[[k,sweep(x)]])),null):v===gone?null:v;
-       return sweep(YA(e,t,"=",{type:"Literal",value:gone,deletes:!0},n));`,
+    "indent the lines that nl does not number with spaces alone",
+    '" ".repeat(t.width)}$' + "{t.separator}",
+    '" ".repeat(t.width+t.separator.length)}',
   ],
-]);
+  [
+    "keep arithmetic as text",
+    "function _e(e,t){",
+    'function _e(e,t){return{type:"ArithmeticExpression",expression:{type:"ArithNumber",value:t}};',
+  ],
+  ["calculate that text", "return ji(e,t,n,W4())", "return calculate(e,String(t.value))"],
+  [
+    "take the text inside (( )) as it is written",
+    'this.pos=n+2,this.column=s+2,this.dparenDepth=1,this.makeToken(v.DPAREN_START,"((",n,r,s)',
+    String.raw`this.pos=endOfArithmetic(t,n+2),this.column=s+2,this.dparenDepth=1,
+      this.line+=t.slice(n,this.pos).split("\n").length-1,{...this.makeToken(v.DPAREN_START,"((",n,r,s),text:t.slice(n+2,this.pos)}`,
+  ],
+  [
+    "use it in a command",
+    'let t=this.expect(v.DPAREN_START),n=""',
+    "let t=this.expect(v.DPAREN_START),n=t.text",
+  ],
+  [
+    "use it in a loop",
+    'e.expect(v.DPAREN_START);let r=null,s=null,i=null,o=["","",""]',
+    'let r=null,s=null,i=null,o=(e.expect(v.DPAREN_START).text+";;").split(";")',
+  ],
+  [
+    "expand a subscript as any other text",
+    ',s)return n;let i="",o=0;',
+    ',s)return n;return expandText(e,n);let i="",o=0;',
+  ],
+  [
+    "add the variables that tell the time",
+    "async function je(e,t,n=!0){switch(t){",
+    'async function je(e,t,n=!0){switch(t){case"EPOCHSECONDS":return String(Math.floor(Date.now()/1e3));case"EPOCHREALTIME":return(Date.now()/1e3).toFixed(6);',
+  ],
+  ["calculate the operands of [[", "function Z4(e,t){", "function Z4(e,t){return calculate(e,t);"],
+  [
+    "compare 64 bits in [, where an empty word is no number",
+    "function uc(e){",
+    String.raw`function uc(e){let valid=/^\s*[-+]?\d+\s*$/.test(e);return{value:valid?narrow(BigInt(e)):0,valid};`,
+  ],
+  [
+    "match =~ as POSIX does",
+    'a=oe(o,i?"i":"").match(n)',
+    'a=new Pattern(translate(s,"awk"),i?"si":"s").find(n)??null',
+  ],
+  [
+    "keep the words of a list with a default value apart",
+    "return E4(e,t,pO())}",
+    `let[part]=t.parts.length===1&&t.parts[0].type==="DoubleQuoted"&&t.parts[0].parts.length===1?t.parts[0].parts:[];
+     if(part?.parameter==="@"&&part.operation?.type==="DefaultValue"&&+e.state.env.get("#")>1)
+       t={...t,parts:[{type:"DoubleQuoted",parts:[{...part,operation:null}]}]};
+     return E4(e,t,pO())}`,
+  ],
+  [
+    "say why [ cannot compare",
+    'return!o.valid||!l.valid?X("","",2)',
+    String.raw`return!o.valid||!l.valid?X("","bash: [: "+(o.valid?i:r)+": integer expression expected\n",2)`,
+  ],
+];
+
+const source = (name: string) => JSON.stringify(join(ROOT, "workers/sandbox/shell", name));
+
+const IMPORTS = `import { calculate, endOfArithmetic, expandText, narrow } from ${source("arithmetic.ts")};
+  import { decode as decodeBytes } from ${source("bytes.ts")};
+  import { Pattern, translate } from ${source("programs/regex.ts")};`;
+
+export const shellPatches = patchModule(
+  "just-bash/dist/bundle/browser.js",
+  PATCHES,
+  (code) => IMPORTS + code,
+);

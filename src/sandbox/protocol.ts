@@ -108,7 +108,7 @@ const fileChange = z.discriminatedUnion("kind", [
 export type FileChange = z.infer<typeof fileChange>;
 
 /** The sandbox's own lazily loaded programs. */
-const programName = z.enum(["shell", "node"]);
+const programName = z.enum(["shell", "node", "jq", "rg"]);
 export type ProgramName = z.infer<typeof programName>;
 
 const httpRequest = z.object({

@@ -17,7 +17,7 @@ const ENGINE_BYTES = 1024 * 1024;
 const PARTS: [RegExp, Part][] = [
   [/^skills\//, "skills"],
   [/^packages\//, "packages"],
-  [/^assets\/(pyodide|python-stdlib|sandbox-.*\.txt$)/, "python"],
+  [/^assets\/(pyodide|python-stdlib|sandbox-.*\.(txt|wasm)$)/, "python"],
   [/^assets\/.*webllm/, "webllm"],
   [/^assets\/.*(gguf|wllama)/, "gguf"],
   [/^(assets\/|icon[^/]*$|(index\.html|skilltab\.js|manifest\.webmanifest)$)/, "app"],

@@ -151,6 +151,17 @@ const exportNames: Builtin = async (shell, args, name) => {
   return 0;
 };
 
+/**
+ * just-bash's `local` knows no attributes, such as `-A`, but its `declare` does. A local name that it made
+ * read-only would stay so after the function, so that flag is dropped.
+ */
+const declare: Builtin = (shell, args, name) => {
+  const [flags = "", ...rest] = args;
+  if (shell.state.callDepth === 0 || !/^-[^gpfF]*[Ailrux][^gpfF]*$/.test(flags))
+    return inherited(shell, args, name);
+  return inherited(shell, flags === "-r" ? rest : [flags.replace("r", ""), ...rest], "declare");
+};
+
 /** just-bash's `command -v` knows only its own programs. */
 const command: Builtin = async (shell, args, name) => {
   if (args[0] !== "-v") return inherited(shell, args, name);
@@ -163,6 +174,15 @@ const command: Builtin = async (shell, args, name) => {
     if (path || (await inherited(shell, ["-v", typed], name)) === 0) code = 0;
   }
   return code;
+};
+
+/** just-bash's finds nothing for `-G`, with which scripts ask whether a pattern matches. */
+const compgen: Builtin = (shell, args, name) => {
+  if (args[0] !== "-G") return inherited(shell, args, name);
+  const child = shell.fork();
+  child.state.env.set("IFS", "").set("pattern", args[1] ?? "");
+  const list = 'code=1; for path in $pattern; do [ -e "$path" ] && echo "$path" && code=0; done; exit $code';
+  return child.live(() => child.run(child.parse(list).statements));
 };
 
 /** There is one user, so a mask or a resource limit changes nothing. */
@@ -178,12 +198,15 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
     ".": source,
     cd: changeDirectory,
     command,
+    compgen,
+    declare,
     disown: async () => 0,
     eval: evaluate,
     exec,
     export: exportNames,
     jobs: listJobs,
     kill,
+    local: declare,
     mapfile: readInput,
     read: readInput,
     readarray: readInput,

@@ -10,6 +10,9 @@ import { Input, type Stream } from "./streams.ts";
 
 type Encoding = BufferEncoding | { encoding?: BufferEncoding | null };
 
+/** What an empty name leads to, as from an unset variable. It is not the working folder, and cannot be made. */
+const NOWHERE = "/''";
+
 const REASONS: Record<string, string> = {
   EACCES: "Permission denied",
   EEXIST: "File exists",
@@ -53,6 +56,7 @@ export class ShellFiles implements IFileSystem {
 
   /** `..` leaves the folder that a link leads to, as in a kernel. */
   resolvePath(base: string, path: string): string {
+    if (path === "") return NOWHERE;
     if (!path.includes("..")) return resolvePath(base, path);
     let result = "/";
     for (const part of this.#fs.redirect(path.startsWith("/") ? path : `${base}/${path}`).split("/"))
@@ -77,7 +81,18 @@ export class ShellFiles implements IFileSystem {
     if (device) return device;
     const node = this.#fs.resolve(path);
     if (node.kind === "dir") throw new FsError("EISDIR", path);
-    return new Input(() => this.#fs.read(node).slice());
+    // Stored bytes never change, but those that the command has written may.
+    return new Input(() => (node.data ? this.#fs.read(node).slice() : this.#fs.read(node)), "file");
+  }
+
+  isDevice(path: string): boolean {
+    return this.#device(path) !== undefined;
+  }
+
+  /** What a folder holds, sorted by name. */
+  entries(path: string): Inode[] {
+    const dir = this.#fs.resolve(path);
+    return this.#fs.list(dir).map((name) => this.#fs.child(dir, name) as Inode);
   }
 
   /** A view that is valid until the file's next change. */
@@ -135,8 +150,7 @@ export class ShellFiles implements IFileSystem {
   }
 
   async readdirWithFileTypes(path: string) {
-    const dir = this.#fs.resolve(path);
-    return this.#fs.list(dir).map((name) => ({ name, ...statOf(this.#fs.child(dir, name) as Inode) }));
+    return this.entries(path).map((node) => ({ name: node.name, ...statOf(node) }));
   }
 
   async rm(path: string, options?: { recursive?: boolean; force?: boolean }): Promise<void> {
@@ -214,9 +228,9 @@ export class ShellFiles implements IFileSystem {
   }
 
   /** Nothing, too, if the path runs through a file or a loop of links. */
-  find(path: string): Inode | undefined {
+  find(path: string, followLast = true): Inode | undefined {
     try {
-      return this.#fs.find(path);
+      return this.#fs.find(path, followLast);
     } catch (error) {
       if (error instanceof Error && "code" in error) return undefined;
       throw error;

@@ -40,6 +40,26 @@ declare module "just-bash/browser" {
     exitCode: number;
   }
 
+  export class ArithmeticError extends Error {}
+
+  export class Parser {
+    parseWordFromString(
+      text: string,
+      quoted: false,
+      singleQuoted: false,
+      isAssignment: false,
+      hereDoc: true,
+    ): WordNode;
+  }
+
+  export function getVariable(context: Context, name: string): Promise<string>;
+  export function setArrayElement(
+    context: Context,
+    name: string,
+    key: string,
+    value: string,
+    kind: "indexed" | "associative",
+  ): void;
   export function parse(source: string, options: { maxHeredocSize: number }): ScriptNode;
   export function serialize(script: ScriptNode): string;
   /** Replaces the state's maps and sets with copies. */

@@ -10,6 +10,8 @@ import { PROGRAMS } from "./programs/index.ts";
 import type { Shell } from "./shell.ts";
 
 const BIN = "/usr/bin";
+/** To these, 1 is an answer such as "no match", or a lesser trouble. */
+const FAIL_WITH_2 = new Set("cmp diff egrep expr fgrep grep jq ls rg sort tar".split(" "));
 
 /** The real path of the first file by that name on PATH. Zips lose the executable bit, so it is not asked for. */
 export function onPath({ state, files }: Shell, name: string): string | undefined {
@@ -68,7 +70,7 @@ export async function launch(shell: Shell, [typed = "", ...args]: string[]): Pro
     checkLimit(kernel, error as Error);
     if ((error as Error).name === "ExitError") throw error;
     call.warn(explain(error));
-    return 1;
+    return FAIL_WITH_2.has(name) ? 2 : 1;
   }
   return start(name);
 }

@@ -1,7 +1,9 @@
 import { getCommandNames } from "just-bash/browser";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { BUNDLED_PROGRAMS, SHELL_PROGRAMS } from "./names.ts";
 import { PROGRAMS } from "./programs/index.ts";
+
+vi.mock("./programs/jq.ts", () => ({ jq: () => 0 }));
 
 test("/usr/bin lists exactly the programs that the shell has", () => {
   expect(getCommandNames()).toEqual(expect.arrayContaining(BUNDLED_PROGRAMS));

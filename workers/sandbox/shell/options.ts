@@ -44,11 +44,12 @@ export function parseOptions(args: readonly string[], spec: string): Options {
     else if (!isOperand)
       [...arg.slice(1)].some((letter, i) => add("-", letter, arg.slice(i + 2) || undefined));
   }
+  const given = new Map(all);
   return {
     all,
     operands,
-    has: (name) => all.some(([option]) => option === name),
+    has: (name) => given.has(name),
     values: (name) => all.flatMap(([option, value = ""]) => (option === name ? value : [])),
-    get: (name) => all.findLast(([option]) => option === name)?.[1],
+    get: (name) => given.get(name),
   };
 }

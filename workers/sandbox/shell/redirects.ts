@@ -9,7 +9,7 @@ export type Redirection = SimpleCommandNode["redirections"][number];
 
 const FIRST_NAMED_DESCRIPTOR = 10;
 
-const reading = (text: string): Stream => ({ input: new Input(() => encode(text)) });
+const reading = (text: string): Stream => ({ input: new Input(() => encode(text), "pipe") });
 
 async function expandTarget({ ctx }: Shell, { operator, target }: Redirection): Promise<string> {
   if (target.type === "HereDoc") {

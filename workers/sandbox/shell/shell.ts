@@ -14,6 +14,7 @@ import {
   parse,
   type Settings,
   type State,
+  serialize,
 } from "just-bash/browser";
 import { quoteCommand } from "../../../src/core/exec.ts";
 import { TMP } from "../../../src/sandbox/layout.ts";
@@ -26,7 +27,7 @@ import { type BackgroundJob, Task } from "./jobs.ts";
 import { launch } from "./launch.ts";
 import { checkLimit } from "./limits.ts";
 import { type Redirection, redirect } from "./redirects.ts";
-import { type Descriptors, deviceAt, Input, type Stream } from "./streams.ts";
+import { type Descriptors, deviceAt, endless, Input, type Stream } from "./streams.ts";
 
 /** What a shell and its subshells share. */
 export interface Session extends Settings {
@@ -161,7 +162,9 @@ export class Shell extends Interpreter {
     if (!action) return;
     const { lastExitCode, errexitSafe } = this.state;
     this.traps.delete(name);
-    await this.run(this.parse(action).statements);
+    // So that `$LINENO` is still that of the command that failed.
+    const lines = "\n".repeat(name === "ERR" ? Math.max(this.state.currentLine - 1, 0) : 0);
+    await this.run(this.parse(lines + action).statements);
     if (name === "ERR" && !this.traps.has(name)) this.traps.set(name, action);
     this.#setStatus(lastExitCode);
     this.state.errexitSafe = errexitSafe;
@@ -189,7 +192,9 @@ export class Shell extends Interpreter {
     const child = this.fork();
     child.connect(1, pipe);
     child.state.options.errexit = false;
+    const { cuts } = endless;
     const exitCode = await child.live(() => child.run(statements));
+    endless.cuts = cuts;
     return { stdout: decode(pipe.bytes).replaceAll("\0", ""), stderr: "", exitCode };
   }
 
@@ -216,7 +221,11 @@ export class Shell extends Interpreter {
       const isJudged =
         pipeline.commands.length === 1 && !/Command$|Subshell/.test(pipeline.commands[0]?.type ?? "");
       if (code === 0 || isTested || inCondition || isJudged) continue;
-      if (this.errtrace || state.callDepth === 0) await this.runTrap("ERR");
+      if (this.traps.has("ERR") && (this.errtrace || state.callDepth === 0)) {
+        const failed = { ...statement, pipelines: [pipeline], operators: [] };
+        state.env.set("BASH_COMMAND", serialize({ type: "Script", statements: [failed] }));
+        await this.runTrap("ERR");
+      }
       if (state.options.errexit) throw new ExitError(await this.#leave(code));
     }
     return exited(code);
@@ -277,8 +286,11 @@ export class Shell extends Interpreter {
       child.connect(0, input);
       if (!isLast) child.connect(1, pipe);
       if (pipeStderr?.[index]) child.connect(2, pipe);
+      const { cuts } = endless;
       codes.push(await child.live(() => child.#command(command)));
-      input = { input: new Input(() => pipe.bytes) };
+      input = { input: new Input(() => pipe.bytes, endless.cuts > cuts ? "cut" : "pipe") };
+      // A group around this pipeline is cut only if its last program is.
+      if (!isLast) endless.cuts = cuts;
     }
     if (commands.length > 1 || commands[0]?.type === "SimpleCommand") {
       const elements = new Map(codes.map((code, index) => [String(index), String(code)]));

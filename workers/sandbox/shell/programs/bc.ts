@@ -8,7 +8,7 @@ interface Decimal {
   scale: number;
 }
 
-const TOKEN = /\d+\.?\d*|\.\d+|[a-z]\w*|[<>=!]=|&&|\|\||\S/g;
+const TOKEN = /\d+\.?\d*|\.\d+|[a-z]\w*|[<>=!]=|&&|\|\||\+\+|--|\S/g;
 const LEVELS = [["||"], ["&&"], ["<", "<=", ">", ">=", "==", "!="], ["+", "-"], ["*", "/", "%"], ["^"]];
 
 const whole = (value: bigint | boolean): Decimal => ({ digits: BigInt(value), scale: 0 });
@@ -112,7 +112,7 @@ export const bc: Program = (call) => {
       if (name === "quit") return;
       if (/^[io]base$/.test(name)) throw new Error(`${name} is not supported here; use printf`);
       if (second === "=") variables.set(name, evaluate(tokens.slice(2), variables));
-      else if (name) call.say(format(evaluate(tokens, variables)));
+      else if (name) call.say(format(evaluate(tokens, variables)).replace(/.{68}(?=.{2})/g, "$&\\\n"));
     }
   });
 };

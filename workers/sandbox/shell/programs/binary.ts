@@ -5,7 +5,7 @@ import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import { print, type Write } from "../../process.ts";
 import { decode, fromLatin1, toLatin1 } from "../bytes.ts";
 import { parseOptions } from "../options.ts";
-import { ENDLESS_BYTES, type Input } from "../streams.ts";
+import { ENDLESS_BYTES, endless, type Input } from "../streams.ts";
 import type { Program } from "./call.ts";
 
 const HASHES = new Map(Object.entries({ md5, sha1, sha256, sha512 }));
@@ -109,16 +109,25 @@ export const dd: Program = (call) => {
   return 0;
 };
 
-/** The offset just after each line. */
-function lineEnds(bytes: Uint8Array): number[] {
-  const ends = [];
-  for (let at = 0; at < bytes.length; ends.push(at)) at = bytes.indexOf(10, at) + 1 || bytes.length;
-  return ends;
+/** The offset after the first `count` lines, or past the end if there are fewer. */
+function afterLines(bytes: Uint8Array, count: number): number {
+  let at = 0;
+  for (let line = 0; line < count && at <= bytes.length; line++)
+    at = bytes.indexOf(10, at) + 1 || bytes.length + 1;
+  return at;
+}
+
+function beforeLastLines(bytes: Uint8Array, count: number): number {
+  let at = bytes.length;
+  for (let line = 0; line < count && at > 0; line++) at = at > 1 ? bytes.lastIndexOf(10, at - 2) + 1 : 0;
+  return at;
 }
 
 export const headOrTail: Program = (call) => {
   const args = call.args.map((arg, at) =>
-    /^-\d+$/.test(arg) && !/^-[nc]$/.test(call.args[at - 1] ?? "") ? `-n${arg.slice(1)}` : arg,
+    /^[-+]\d+$/.test(arg) && !/^-([nc]|-lines|-bytes)$/.test(call.args[at - 1] ?? "")
+      ? `-n${arg.replace("-", "")}`
+      : arg,
   );
   const { has, get, operands } = parseOptions(args, "n|lines= c|bytes= q|quiet v|verbose");
   const typedCount = (get("c") ?? get("n") ?? "10").trim();
@@ -128,17 +137,31 @@ export const headOrTail: Program = (call) => {
   let gap = "";
   return call.each(operands, (typed) => {
     const input = call.input(typed);
-    if (has("v") || (operands.length > 1 && !has("q"))) call.say(`${gap}==> ${typed} <==`);
+    if (has("v") || (operands.length > 1 && !has("q")))
+      call.say(`${gap}==> ${typed === "-" ? "standard input" : typed} <==`);
     gap = "\n";
     // Taking only what is printed lets it read a device without end.
     if (isHead && fromStart && has("c")) return copy(input, call.write, count);
+    if (isHead && fromStart) return call.write(input.take(afterLines(input.peek(), count)));
     const bytes = input.take();
-    const ends = has("c") ? undefined : lineEnds(bytes);
-    const total = (ends ?? bytes).length;
-    const before = Math.max(0, Math.min(total, fromStart ? count - Number(!isHead) : total - count));
-    const cut = ends ? (ends[before - 1] ?? 0) : before;
+    const skipped = Math.max(count - 1, 0);
+    let cut = fromStart ? skipped : Math.max(bytes.length - count, 0);
+    if (!has("c")) cut = fromStart ? afterLines(bytes, skipped) : beforeLastLines(bytes, count);
     call.write(isHead ? bytes.subarray(0, cut) : bytes.subarray(cut));
   });
+};
+
+export const cat: Program = (call) => {
+  if (call.args.some((arg) => /^-./.test(arg))) return call.runBundled();
+  return call.each(call.args, (typed) => call.write(call.input(typed).take()));
+};
+
+export const tee: Program = async (call) => {
+  const { has, operands } = call.options("a|append i");
+  const bytes = call.input().take();
+  call.write(bytes);
+  if (operands.length === 0) return 0;
+  return call.each(operands, (typed) => call.files.openForWriting(call.path(typed), has("a"))(bytes));
 };
 
 export const base64: Program = (call) => {
@@ -151,7 +174,9 @@ export const base64: Program = (call) => {
   return 0;
 };
 
-const CHARACTER_NAMES: Record<number, string> = { 0: "\\0", 9: "\\t", 10: "\\n", 13: "\\r" };
+const CHARACTER_NAMES: Record<number, string> = Object.fromEntries(
+  [..."\0\x07\b\t\n\v\f\r"].map((character, at) => [character.charCodeAt(0), `\\${"0abtnvfr"[at]}`]),
+);
 
 export const od: Program = (call) => {
   const { has, get, operands } = call.options("A= t= N= j= v c x");
@@ -173,17 +198,21 @@ export const od: Program = (call) => {
   const base = { n: 0, x: 16, d: 10 }[get("A") ?? "o"] ?? 8;
   const address = (at: number) =>
     base ? (start + at).toString(base).padStart(base === 16 ? 6 : 7, "0") : "";
+  let [previous, repeats] = ["", 0];
   for (let row = 0; row < bytes.length; row += 16) {
-    let line = address(row);
+    let line = "";
     for (let at = row; at < Math.min(row + 16, bytes.length); at += size)
       line += ` ${cell(bytes.subarray(at, at + size))}`;
-    call.say(line);
+    repeats = line === previous && !has("v") ? repeats + 1 : 0;
+    previous = line;
+    if (repeats < 2) call.say(repeats ? "*" : address(row) + line);
   }
   return base ? call.say(address(bytes.length)) : 0;
 };
 
 export const yes: Program = (call) => {
   const line = `${call.args.join(" ") || "y"}\n`;
+  endless.cuts++;
   print(call.write, line.repeat(Math.ceil(ENDLESS_BYTES / line.length)));
   return 0;
 };

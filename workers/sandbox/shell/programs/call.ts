@@ -1,6 +1,6 @@
 import type { Write } from "../../process.ts";
 import { bundledResult } from "../bundled.ts";
-import { decode, encode } from "../bytes.ts";
+import { batches, decode, encode, splitLines } from "../bytes.ts";
 import { explain, type ShellFiles } from "../files.ts";
 import { type Options, parseOptions } from "../options.ts";
 import type { Shell } from "../shell.ts";
@@ -40,7 +40,11 @@ export class Call {
 
   /** `-` is standard input. */
   input(typed = "-"): Input {
-    return typed === "-" ? this.shell.input() : this.files.openForReading(this.path(typed));
+    try {
+      return typed === "-" ? this.shell.input() : this.files.openForReading(this.path(typed));
+    } catch (error) {
+      throw Object.assign(error as Error, { path: typed });
+    }
   }
 
   /** `-` is standard output. */
@@ -62,13 +66,21 @@ export class Call {
     return decode(this.input(typed).take());
   }
 
+  /** The lines of an input, some thousands at a time. */
+  lines(typed = "-", separator = "\n"): Iterable<string[]> {
+    const bytes = this.input(typed).take();
+    return (function* () {
+      for (const batch of batches(bytes, separator)) yield splitLines(batch, separator);
+    })();
+  }
+
   warn(message: string): void {
     this.shell.warn(`${this.name}: ${message}\n`);
   }
 
   /** Reports an error with the path as it was typed. */
   complain(error: unknown, typed: string): void {
-    this.warn(explain(error).replace(this.path(typed), () => typed));
+    this.warn(typed ? explain(error).replace(this.path(typed), () => typed) : explain(error));
   }
 
   /** Works on each operand, or on `-` if there is none, and goes on after one that fails. */

@@ -2,7 +2,10 @@ import { nameOf, parentOf } from "../../../../src/files/paths.ts";
 import type { Inode } from "../../fs/inode.ts";
 import { encode } from "../bytes.ts";
 import { launch } from "../launch.ts";
+import { formatFields } from "./c-format.ts";
 import type { Call, Program } from "./call.ts";
+import { secondsOf } from "./date.ts";
+import { kilobytesOf } from "./file-tools.ts";
 import { matcher, walk } from "./members.ts";
 import { translate } from "./regex.ts";
 import { unescaped } from "./sed-script.ts";
@@ -22,12 +25,32 @@ const SIZE_UNITS: Record<string, number> = { c: 1, k: 1024, M: 1024 ** 2, G: 102
 const baseName = (name: string) => nameOf(name.replace(/(?<=.)\/+$/, ""));
 const depthOf = ({ inner }: Found) => (inner ? inner.split("/").length : 0);
 
+function timeFields(mtime: number): Record<string, string> {
+  const [day = "", time = ""] = new Date(mtime).toLocaleString("sv").split(" ");
+  const [TY = "", Tm = "", Td = "", TH = "", TM = ""] = `${day}-${time}`.split(/[-:]/);
+  return { TY, Tm, Td, TH, TM, TF: day, "T+": `${day}+${time}.0000000000` };
+}
+
 /** `+n` is more than n and `-n` less. */
 function comparison(typed: string): (value: number) => boolean {
   const count = Math.abs(Number.parseInt(typed, 10));
   if (Number.isNaN(count)) throw new Error(`invalid number '${typed}'`);
   return (value) =>
     typed.startsWith("+") ? value > count : typed.startsWith("-") ? value < count : value === count;
+}
+
+/** From `644` or `u+x,g=rw`. */
+function permissionBits(typed: string): number {
+  if (/^[0-7]+$/.test(typed)) return Number.parseInt(typed, 8);
+  return typed.split(",").reduce((bits, clause) => {
+    const [, who, what] = /^([ugoa]*)[+=]([rwx]+)$/.exec(clause) ?? [];
+    if (!what) throw new Error(`invalid mode '${typed}'`);
+    const isSet = (letter: string, at: number) =>
+      what.includes(letter) && (!who || who.includes("a") || who.includes("ugo".charAt(at / 3)));
+    return (
+      bits | Number.parseInt([..."rwxrwxrwx"].map((letter, at) => Number(isSet(letter, at))).join(""), 2)
+    );
+  }, 0);
 }
 
 /** Reads the expression, and holds what it sets. */
@@ -39,7 +62,7 @@ class Search {
   hasQuit = false;
   readonly #call: Call;
   readonly #words: string[];
-  #syntax: "basic" | "extended" = "basic";
+  #syntax: "basic" | "extended" | "emacs" = "emacs";
 
   constructor(call: Call, words: string[]) {
     this.#call = call;
@@ -101,7 +124,7 @@ class Search {
     if (word === "-empty")
       return async ({ node }) =>
         (node.kind === "dir" ? (await call.files.readdir(node.path)).length : node.size) === 0;
-    if (!/^-(i?(name|path|wholename|regex)|type|size|mtime|mmin|newer|perm)$/.test(word))
+    if (!/^-(i?(name|path|wholename|regex)|type|size|mtime|mmin|newer|newermt|perm)$/.test(word))
       throw new Error(`${word} is not supported here`);
     const value = this.#take(word);
     if (word === "-type") return ({ node }) => value.includes(TYPES[node.kind]);
@@ -109,8 +132,15 @@ class Search {
       const { mtime } = call.shell.session.kernel.fs.resolve(call.path(value));
       return ({ node }) => node.mtime > mtime;
     }
+    if (word === "-newermt") {
+      let seconds: Promise<number> | undefined;
+      return async ({ node }) => {
+        seconds ??= secondsOf(call, value);
+        return node.mtime > (await seconds) * 1000;
+      };
+    }
     if (word === "-perm") {
-      const bits = /x$/.test(value) ? 0o100 : Number.parseInt(value.replace(/^[-/]/, ""), 8);
+      const bits = permissionBits(value.replace(/^[-/]/, ""));
       if (value.startsWith("/")) return ({ node }) => node.permissions & bits;
       return ({ node }) => (value.startsWith("-") ? node.permissions & bits : node.permissions) === bits;
     }
@@ -118,13 +148,22 @@ class Search {
       const passes = comparison(value);
       if (word === "-size")
         return ({ node }) => passes(Math.ceil(node.size / (SIZE_UNITS[value.slice(-1)] ?? 512)));
+      // Days are rounded down. So are minutes, except that `+n` counts any time past n.
+      const round = word === "-mmin" && !value.startsWith("-") ? Math.ceil : Math.floor;
       return ({ node }) =>
-        passes(Math.floor(Math.max(Date.now() - node.mtime, 0) / (word === "-mmin" ? 60_000 : 86_400_000)));
+        passes(round(Math.max(Date.now() - node.mtime, 0) / (word === "-mmin" ? 60_000 : 86_400_000)));
     }
     const fold = (text: string) => (word.startsWith("-i") ? text.toLowerCase() : text);
     if (word.endsWith("regex")) {
+      // Emacs's patterns are basic ones in which `+` and `?` need no backslash.
+      const typed =
+        this.#syntax === "emacs"
+          ? value.replace(/\[[^\]]+\]|\\?./gs, (token) =>
+              /^[+?]$/.test(token) ? `\\${token}` : token.replace(/^\\(?=[+?])/, ""),
+            )
+          : value;
       const pattern = new RegExp(
-        `^(?:${translate(value, this.#syntax)})$`,
+        `^(?:${translate(typed, this.#syntax === "extended" ? "extended" : "basic")})$`,
         word === "-iregex" ? "sui" : "su",
       );
       return ({ name }) => pattern.test(name);
@@ -158,8 +197,10 @@ class Search {
           h: name.includes("/") ? parentOf(name) : ".",
           P: inner,
           d: depthOf(found),
-          "%": "%",
+          k: kilobytesOf(node),
+          u: "user",
         },
+        ...(/%T[^@]/.test(format) && timeFields(node.mtime)),
         ...{
           s: node.size,
           m: node.permissions.toString(8),
@@ -168,7 +209,7 @@ class Search {
           "T@": (node.mtime / 1000).toFixed(10),
         },
       };
-      call.write(encode(format.replace(/%(T?.)/g, (whole, key) => String(fields[key] ?? whole))));
+      call.write(encode(formatFields(format, fields, "T?.")));
       return true;
     };
   }

@@ -1,16 +1,23 @@
-import { date, diff, jq, mkdir, printBytes, rg } from "./adapters.ts";
+import { expr, file, mkdir } from "./adapters.ts";
 import { awk } from "./awk/index.ts";
 import { bc } from "./bc.ts";
-import { base64, checksum, cmp, dd, headOrTail, od, xxd, yes } from "./binary.ts";
+import { base64, cat, checksum, cmp, dd, headOrTail, od, tee, xxd, yes } from "./binary.ts";
 import type { Program } from "./call.ts";
 import { cut, tr } from "./characters.ts";
-import { cp, du, stat, which } from "./file-tools.ts";
+import { date } from "./date.ts";
+import { diff } from "./diff.ts";
+import { cp, du, ln, mv, rm, stat, touch, which } from "./file-tools.ts";
 import { find } from "./find.ts";
 import { grep } from "./grep.ts";
 import { gzip } from "./gzip.ts";
-import { paste, sort, uniq, wc } from "./lines.ts";
+import { jq } from "./jq.ts";
+import { column, paste, uniq, wc } from "./lines.ts";
+import { ls } from "./ls.ts";
+import { echo, printf, seq } from "./printf.ts";
+import { rg } from "./rg.ts";
 import { env, flock, nohup, printenv, sleep, timeout, xargs } from "./runners.ts";
 import { sed } from "./sed.ts";
+import { sort } from "./sort.ts";
 import { id, nproc, realpath, tput, uname, uuidgen } from "./system.ts";
 import { tar } from "./tar.ts";
 import { unzip, zip } from "./zip.ts";
@@ -21,17 +28,21 @@ export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
     awk,
     base64,
     bc,
+    cat,
     cmp,
+    column,
     cp,
     cut,
     date,
     dd,
     diff,
     du,
-    echo: printBytes,
+    echo,
     egrep: grep,
     env,
+    expr,
     fgrep: grep,
+    file,
     find,
     flock,
     grep,
@@ -40,17 +51,22 @@ export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
     head: headOrTail,
     id,
     jq,
+    ln,
+    ls,
     md5sum: checksum,
     mkdir,
+    mv,
     nohup,
     nproc,
     od,
     paste,
     printenv,
-    printf: printBytes,
+    printf,
     realpath,
     rg,
+    rm,
     sed,
+    seq,
     sha1sum: checksum,
     sha256sum: checksum,
     sha512sum: checksum,
@@ -60,8 +76,10 @@ export const PROGRAMS: ReadonlyMap<string, Program> = new Map(
     stat,
     tail: headOrTail,
     tar,
+    tee,
     test: ({ shell, args }) => shell.call("test", args, true),
     timeout,
+    touch,
     tput,
     tr,
     uname,

@@ -1,81 +1,41 @@
-/** Programs that sort, count and join lines. */
-import { decode, encode, splitLines } from "../bytes.ts";
+/** Programs that count, join and lay out lines. */
+import { batches, encode, splitLines } from "../bytes.ts";
 import type { Program } from "./call.ts";
 import { unescaped } from "./sed-script.ts";
 
-type Compare = (a: string, b: string) => number;
-
-/** By code point, as in the C.UTF-8 locale that scripts are given. */
-const byCode: Compare = (a, b) => (a < b ? -1 : Number(a > b));
-const padNumbers = (text: string) => text.replace(/\d+/g, (digits) => digits.padStart(20, "0"));
-
-function sortValue(text: string, flags: string): string | number {
-  if (flags.includes("g")) return Number.parseFloat(text) || 0;
-  if (/[nh]/.test(flags)) {
-    const [, number, unit = ""] = /^\s*(-?\d*\.?\d*)([KMGT]?)/i.exec(text) ?? [];
-    return (
-      (Number(number) || 0) *
-      1024 ** (flags.includes("h") && unit ? "KMGT".indexOf(unit.toUpperCase()) + 1 : 0)
-    );
-  }
-  const plain = flags.includes("b") ? text.trimStart() : text;
-  if (flags.includes("V")) return padNumbers(plain);
-  return flags.includes("f") ? plain.toUpperCase() : plain;
-}
-
-function sortKey(spec: string, separator: string | undefined, globalFlags: string) {
-  const [, first, skip = 1, last, stop] =
-    /^(\d+)(?:\.(\d+))?[a-zV]*(?:,(\d+)(?:\.(\d+))?[a-zV]*)?$/.exec(spec) ?? [];
-  if (!first) throw new Error(`invalid key '${spec}'`);
-  const flags = spec.replace(/[^a-zV]/g, "") || globalFlags;
-  const valueFor = (line: string) => {
-    if (spec === "1") return sortValue(line, flags);
-    const all = separator ? line.split(separator) : (line.match(/\s*\S+/g) ?? []);
-    const fields = all.slice(Number(first) - 1, last ? Number(last) : undefined);
-    if (stop) fields.push((fields.pop() ?? "").slice(0, Number(stop)));
-    return sortValue(fields.join(separator ?? "").slice(Number(skip) - 1), flags);
-  };
-  return { valueFor, sign: flags.includes("r") ? -1 : 1 };
-}
-
-export const sort: Program = async (call) => {
-  const { values, has, get, operands } = call.options(
-    `n|numeric-sort g h|human-numeric-sort V|version-sort r|reverse f|ignore-case b u|unique s|stable c|C
-     z|zero-terminated k|key= t|field-separator= o|output=`,
-  );
-  const flags = [..."nghVrfb"].filter(has).join("");
-  const specs = values("k");
-  const keys = (specs.length > 0 ? specs : ["1"]).map((spec) => sortKey(spec, get("t"), flags));
-  const end = has("z") ? "\0" : "\n";
-  const rows = (operands.length > 0 ? operands : ["-"])
-    .flatMap((typed) => splitLines(call.text(typed), end))
-    .map((line) => ({ line, values: keys.map(({ valueFor }) => valueFor(line)) }));
-  type Row = (typeof rows)[number];
-  const byKeys = (a: Row, b: Row) => {
-    const at = a.values.findIndex((value, index) => value !== b.values[index]);
-    return at < 0 ? 0 : byCode(a.values[at] as string, b.values[at] as string) * (keys[at]?.sign ?? 1);
-  };
-  const lastResort = has("s") || has("u") ? 0 : has("r") ? -1 : 1;
-  let sorted = rows.toSorted((a, b) => byKeys(a, b) || lastResort * byCode(a.line, b.line));
-  if (has("u")) sorted = sorted.filter((row, at, list) => at === 0 || byKeys(list[at - 1] as Row, row) !== 0);
-  if (has("c")) return Number(rows.some((row, at) => row !== sorted[at]));
-  call.output(get("o"))(encode(sorted.map(({ line }) => line + end).join("")));
-  return 0;
-};
-
 export const uniq: Program = (call) => {
-  const { has, operands } = call.options("c|count d|repeated u|unique i|ignore-case");
-  const runs: { line: string; key: string; count: number }[] = [];
-  for (const line of splitLines(call.text(operands[0]))) {
-    const key = has("i") ? line.toLowerCase() : line;
-    const last = runs.at(-1);
-    if (last?.key === key) last.count++;
-    else runs.push({ line, key, count: 1 });
+  const { has, get, operands } = call.options(
+    "c|count d|repeated u|unique i|ignore-case f|skip-fields= s|skip-chars= w|check-chars=",
+  );
+  const skipped = new RegExp(
+    `^(?:[ \\t]*[^ \\t]*){${Number(get("f") ?? 0)}}.{0,${Number(get("s") ?? 0)}}`,
+    "s",
+  );
+  const isWhole = !["f", "s", "w", "i"].some(has);
+  const keyOf = (line: string) => {
+    const key = line.replace(skipped, "").slice(0, Number(get("w") ?? line.length));
+    return has("i") ? key.toLowerCase() : key;
+  };
+  const inputs = call.lines(operands[0]);
+  const write = call.output(operands[1]);
+  let run = { line: "", key: undefined as string | undefined, count: 0 };
+  const ended = ({ line, count } = run) =>
+    count === 0 || has(count > 1 ? "u" : "d")
+      ? ""
+      : `${has("c") ? `${String(count).padStart(7)} ` : ""}${line}\n`;
+  for (const lines of inputs) {
+    let output = "";
+    for (const line of lines) {
+      const key = isWhole ? line : keyOf(line);
+      if (key !== run.key) {
+        output += ended();
+        run = { line, key, count: 0 };
+      }
+      run.count++;
+    }
+    write(encode(output));
   }
-  const lines = runs
-    .filter(({ count }) => !has(count > 1 ? "u" : "d"))
-    .map(({ line, count }) => `${has("c") ? `${String(count).padStart(7)} ` : ""}${line}\n`);
-  call.output(operands[1])(encode(lines.join("")));
+  write(encode(ended()));
   return 0;
 };
 
@@ -85,12 +45,28 @@ function occurrences(text: string, pattern: RegExp): number {
   return count;
 }
 
+function countLines(bytes: Uint8Array): number {
+  let count = 0;
+  for (let at = 0; at < bytes.length; at++) if (bytes[at] === 10) count++;
+  return count;
+}
+
+function overBatches(bytes: Uint8Array, add: (total: number, batch: string) => number): number {
+  let total = 0;
+  for (const batch of batches(bytes)) total = add(total, batch);
+  return total;
+}
+
 const COUNTERS: Record<string, (bytes: Uint8Array) => number> = {
-  l: (bytes) => bytes.reduce((count, byte) => count + Number(byte === 10), 0),
-  w: (bytes) => occurrences(decode(bytes), /\S+/g),
-  m: (bytes) => bytes.reduce((count, byte) => count + Number(byte >> 6 !== 2), 0),
+  l: countLines,
+  w: (bytes) => overBatches(bytes, (total, batch) => total + occurrences(batch, /\S+/g)),
+  m: (bytes) =>
+    overBatches(bytes, (total, batch) => total + batch.length - occurrences(batch, /[\udc00-\udfff]/g)),
   c: (bytes) => bytes.length,
-  L: (bytes) => splitLines(decode(bytes)).reduce((most, line) => Math.max(most, line.length), 0),
+  L: (bytes) =>
+    overBatches(bytes, (total, batch) =>
+      splitLines(batch).reduce((most, line) => Math.max(most, line.length), total),
+    ),
 };
 
 export const wc: Program = async (call) => {
@@ -111,7 +87,7 @@ export const wc: Program = async (call) => {
       " total",
     ]);
   const isAlone = counters.length === 1 && operands.length < 2;
-  const width = isAlone ? 1 : operands.length > 0 ? String(size).length : 7;
+  const width = isAlone ? 1 : operands.length > 0 || call.input().source === "file" ? String(size).length : 7;
   call.print(
     rows.map(([counts, name]) => counts.map((count) => String(count).padStart(width)).join(" ") + name),
   );
@@ -136,4 +112,25 @@ export const paste: Program = (call) => {
   if (has("s")) return call.print(columns.map(join));
   const length = Math.max(...columns.map((lines) => lines.length));
   return call.print(Array.from({ length }, (_, line) => join(columns.map((lines) => lines[line] ?? ""))));
+};
+
+/** Only tables: the other layouts depend on a terminal's width. */
+export const column: Program = async (call) => {
+  const { has, get, operands } = call.options("t|table s|separator= o|output-separator= c=");
+  if (!has("t")) return call.runBundled();
+  const separators = [...(get("s") ?? "")];
+  const rows = (operands.length > 0 ? operands : ["-"])
+    .flatMap((typed) => splitLines(call.text(typed)))
+    .filter((line) => line.trim())
+    .map((line) =>
+      has("s")
+        ? separators.reduce((cells, separator) => cells.flatMap((cell) => cell.split(separator)), [line])
+        : line.trim().split(/\s+/),
+    );
+  const widths: number[] = [];
+  for (const row of rows)
+    for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);
+  const padded = (row: string[]) =>
+    widths.map((width, at) => (row[at] ?? "").padEnd(at < widths.length - 1 ? width : 0));
+  return call.print(rows.map((row) => padded(row).join(get("o") ?? "  ")));
 };

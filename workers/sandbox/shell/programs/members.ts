@@ -3,6 +3,7 @@ import { isWithin, parentOf, resolvePath } from "../../../../src/files/paths.ts"
 import { FsError, type Inode } from "../../fs/inode.ts";
 import type { Write } from "../../process.ts";
 import type { Call } from "./call.ts";
+import { translate } from "./regex.ts";
 
 export interface Member {
   name: string;
@@ -16,17 +17,17 @@ export interface Member {
 
 /** A shell pattern in which `*` also matches slashes. */
 function patternSource(pattern: string): string {
-  return pattern.replace(/\[!?[^\]]+\]|[*?]|[^\w/]/gu, (part) => {
+  return pattern.replace(/\[[!^]?\]?(?:\[:\w+:\]|[^\]])*\]|\\?./gsu, (part) => {
     if (part === "*") return ".*";
     if (part === "?") return ".";
-    return part.startsWith("[") && part.length > 1
-      ? part.replace("[!", "[^")
-      : part.replace(/[\\^$.+()[\]{}|]/, "\\$&");
+    return /^\[./s.test(part)
+      ? translate(part.replace("[!", "[^"), "basic")
+      : translate(part.replace(/^\\(?=.)/s, ""), "fixed");
   });
 }
 
 export function matcher(patterns: string[], before = "^", after = "$"): (name: string) => boolean {
-  const expressions = patterns.map((pattern) => new RegExp(before + patternSource(pattern) + after, "s"));
+  const expressions = patterns.map((pattern) => new RegExp(before + patternSource(pattern) + after, "su"));
   return (name) => expressions.some((expression) => expression.test(name));
 }
 

@@ -5,6 +5,7 @@ const WORD_CHARACTERS = "\\p{L}\\p{N}_";
 export const WORD = `[${WORD_CHARACTERS}]`;
 const WORD_START = `(?<!${WORD})(?=${WORD})`;
 const WORD_END = `(?<=${WORD})(?!${WORD})`;
+const WORD_EDGE = `(?:${WORD_START}|${WORD_END})`;
 
 const CLASSES: Record<string, string> = {
   alnum: "\\p{L}\\p{N}",
@@ -24,7 +25,7 @@ const CLASSES: Record<string, string> = {
 const GNU_ESCAPES: Record<string, string> = {
   "<": WORD_START,
   ">": WORD_END,
-  b: `(?:${WORD_START}|${WORD_END})`,
+  b: WORD_EDGE,
   w: WORD,
   W: `[^${WORD_CHARACTERS}]`,
   "`": "^",
@@ -92,19 +93,95 @@ function posixToken(token: string, basic: boolean, atStart: boolean, next: strin
   return token === "." ? token : literal(token);
 }
 
+/** In POSIX, a second repeat applies to the first: `.*?` is as greedy as `.*`. */
+function mergeRepeats(tokens: string[]): string[] {
+  const merged: string[] = [];
+  for (const token of tokens) {
+    const last = merged.at(-1) ?? "";
+    if (!/^[*+?]$/.test(token) || !/^[*+?{]/.test(last)) merged.push(token);
+    else if (last.startsWith("{")) throw new Error(`${last}${token} is not supported here`);
+    else if (token !== last) merged[merged.length - 1] = "*";
+  }
+  return merged;
+}
+
 /** The source of a pattern for the flags `su`. In sed, `\n` and `\t` keep their meaning inside brackets. */
 export function translate(pattern: string, syntax: Syntax, inSed = false): string {
   if (syntax === "fixed") return literal(pattern);
   const tokens: string[] =
     pattern.match(syntax === "perl" ? PERL_TOKEN : syntax === "awk" ? AWK_TOKEN : POSIX_TOKEN) ?? [];
   let previous = "(";
-  return tokens
-    .map((token, index) => {
-      if (/^\[./s.test(token)) previous = bracket(token, syntax, inSed);
-      else if (syntax !== "perl")
-        previous = posixToken(token, syntax === "basic", /^[(|^]$/.test(previous), tokens[index + 1]);
-      else previous = token.startsWith("\\") ? perlEscape(token) : token.replace(/^[{}\]]$/, "\\$&");
-      return previous;
-    })
-    .join("");
+  const parts = tokens.map((token, index) => {
+    if (/^\[./s.test(token)) previous = bracket(token, syntax, inSed);
+    else if (syntax === "awk" && token === "\\y") previous = WORD_EDGE;
+    else if (syntax !== "perl")
+      previous = posixToken(token, syntax === "basic", /^[(|^]$/.test(previous), tokens[index + 1]);
+    else previous = token.startsWith("\\") ? perlEscape(token) : token.replace(/^[{}\]]$/, "\\$&");
+    return previous;
+  });
+  return (syntax === "perl" ? parts : mergeRepeats(parts)).join("");
+}
+
+/** A translated pattern that matches as POSIX does: the longest alternative wins, where in JavaScript the first would. */
+export class Pattern {
+  readonly #regex: RegExp;
+  readonly #hasChoice: boolean;
+  /** The same pattern for matches that end after at least so many characters. */
+  readonly #longer = new Map<number, RegExp>();
+
+  constructor(source: string, flags = "s", firstWins = false) {
+    this.#regex = new RegExp(source, `gu${flags}`);
+    const plain = source.replaceAll(WORD_EDGE, "").replace(/\\./g, "");
+    // Trying every way through a repeated group can take exponential time.
+    this.#hasChoice = !firstWins && plain.includes("|") && !/\|.*\)[*+{]/s.test(plain);
+  }
+
+  get groupCount(): number {
+    return (new RegExp(`${this.#regex.source}|`, "u").exec("")?.length ?? 1) - 1;
+  }
+
+  test(text: string): boolean {
+    this.#regex.lastIndex = 0;
+    return this.#regex.test(text);
+  }
+
+  /** The first match that starts at `from` or later. */
+  find(text: string, from = 0): RegExpExecArray | undefined {
+    this.#regex.lastIndex = from;
+    const match = this.#regex.exec(text) ?? undefined;
+    return match && this.#hasChoice ? this.#longest(text, match) : match;
+  }
+
+  /** The match after `previous`. Unlike in JavaScript, no empty one follows right after another. */
+  next(text: string, previous: RegExpExecArray): RegExpExecArray | undefined {
+    const end = previous.index + previous[0].length;
+    const match = this.find(text, end);
+    if (!match || match[0] || match.index > end) return match;
+    return end < text.length
+      ? this.find(text, end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1))
+      : undefined;
+  }
+
+  all(text: string): RegExpExecArray[] {
+    const matches = [];
+    for (let match = this.find(text); match; match = this.next(text, match)) matches.push(match);
+    return matches;
+  }
+
+  #longest(text: string, first: RegExpExecArray): RegExpExecArray {
+    const { index } = first;
+    // What comes just before stays, for `^` and word edges.
+    const before = text.slice(Math.max(index - 2, 0), index);
+    const rest = text.slice(index - before.length);
+    for (let match = first; ; ) {
+      const least = [...(before + match[0])].length + 1;
+      const { source, flags } = this.#regex;
+      const regex = this.#longer.get(least) ?? new RegExp(`(?:${source})(?<=[^]{${least}})`, `${flags}y`);
+      this.#longer.set(least, regex);
+      regex.lastIndex = before.length;
+      const longer = regex.exec(rest);
+      if (!longer) return Object.assign(match, { index });
+      match = longer;
+    }
+  }
 }

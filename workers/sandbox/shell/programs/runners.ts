@@ -3,6 +3,7 @@ import { quoteCommand } from "../../../../src/core/exec.ts";
 import { splitLines } from "../bytes.ts";
 import { Task } from "../jobs.ts";
 import { environmentOf, launch } from "../launch.ts";
+import { parseOptions } from "../options.ts";
 import type { Shell } from "../shell.ts";
 import { Input } from "../streams.ts";
 import type { Program } from "./call.ts";
@@ -67,12 +68,15 @@ export const flock: Program = (call) => {
 };
 
 function splitWords(text: string): string[] {
+  if (/["']/.test(text.replace(/"[^"\n]*"|'[^'\n]*'|\\./gs, "")))
+    throw new Error("unmatched quote; quotes are special unless you use -0 or -d");
   const words = text.match(/(?:"[^"\n]*"|'[^'\n]*'|\\.|\S)+/gs) ?? [];
   return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'|\\(.)/gs, "$1$2$3"));
 }
 
 export const xargs: Program = async (call) => {
-  const { has, get, operands } = call.options(
+  const { has, get, operands } = parseOptions(
+    call.args[0] === "-i" ? ["-I{}", ...call.args.slice(1)] : call.args,
     "+0|null d|delimiter= I= n|max-args= L|max-lines= P|max-procs= r|no-run-if-empty t|verbose a|arg-file=",
   );
   const text = call.text(get("a"));

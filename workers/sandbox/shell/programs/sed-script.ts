@@ -1,7 +1,7 @@
 /** Reads a script for GNU sed. */
-import { BRACKET, type Syntax, translate } from "./regex.ts";
+import { BRACKET, Pattern, type Syntax, translate } from "./regex.ts";
 
-export type Address = RegExp | { line: number; step?: number } | { more: number } | "last";
+export type Address = Pattern | { line: number; step?: number } | { more: number } | "last";
 
 export interface Instruction {
   name: string;
@@ -10,7 +10,7 @@ export interface Instruction {
   negated: boolean;
   /** A label, a file, an exit code, text to add, or a replacement. */
   text: string;
-  pattern?: RegExp;
+  pattern?: Pattern;
   flags?: string;
   /** For `{`, the place of its `}`. */
   end?: number;
@@ -24,8 +24,10 @@ export const unescaped = (text: string): string =>
   );
 
 export function parseScript(script: string, syntax: Syntax): Instruction[] {
+  if (/(?<!\\)\\(o[0-7]{3}|d\d{3})/.test(script)) throw new Error("write a character's code as \\xHH here");
   let rest = script;
   let lastSource = "";
+  let lastFlags = "";
   const take = (pattern: RegExp): string | undefined => {
     const match = new RegExp(`^(?:${pattern.source})`, "u").exec(rest);
     rest = rest.slice(match?.[0].length ?? 0);
@@ -44,7 +46,8 @@ export function parseScript(script: string, syntax: Syntax): Instruction[] {
   };
   const compile = (typed: string, flags: string) => {
     lastSource = typed ? translate(typed, syntax, true) : lastSource;
-    return new RegExp(lastSource, `gsu${/i/i.test(flags) ? "i" : ""}${/m/i.test(flags) ? "m" : ""}`);
+    lastFlags = typed || /[im]/i.test(flags) ? flags : lastFlags;
+    return new Pattern(lastSource, `s${/i/i.test(lastFlags) ? "i" : ""}${/m/i.test(lastFlags) ? "m" : ""}`);
   };
   const address = (): Address | undefined => {
     if (take(/\$/)) return "last";
@@ -71,6 +74,9 @@ export function parseScript(script: string, syntax: Syntax): Instruction[] {
       instruction.text = until(delimiter, false);
       instruction.flags = name === "s" ? take(/[gpiImM\d]*/) : unescaped(typed);
       if (name === "s") instruction.pattern = compile(typed, instruction.flags ?? "");
+      for (const [reference, group] of instruction.text.matchAll(/\\(.)/g))
+        if (Number(group) > Number(instruction.pattern?.groupCount))
+          throw new Error(`invalid reference ${reference} on \`s' command's RHS`);
     } else if ("aic".includes(name))
       instruction.text = unescaped(take(/[ \t]*(?:\\\n?)?((?:\\[\s\S]|[^\n])*)/) ?? "");
     else if ("rw".includes(name)) instruction.text = take(/[ \t]*(.*)/) ?? "";

@@ -1,13 +1,15 @@
-import type { Write } from "../../process.ts";
-import { encode, splitLines } from "../bytes.ts";
+import { Pipe, type Write } from "../../process.ts";
+import { encode, linesOf, splitLines } from "../bytes.ts";
 import { parseOptions } from "../options.ts";
 import type { Call, Program } from "./call.ts";
+import { Pattern } from "./regex.ts";
 import { type Address, type Instruction, parseScript, unescaped } from "./sed-script.ts";
 
 const changeCase = (text: string, mode: string) =>
   /u/i.test(mode) ? text.toUpperCase() : /l/i.test(mode) ? text.toLowerCase() : text;
 
 function fillIn(replacement: string, groups: (string | undefined)[]): string {
+  if (!/[\\&]/.test(replacement)) return replacement;
   let mode = "";
   let once = "";
   return replacement.replace(/\\x[\da-f]{2}|\\.|&|[^\\&]+/gis, (part) => {
@@ -25,23 +27,22 @@ function fillIn(replacement: string, groups: (string | undefined)[]): string {
 }
 
 /** Nothing if no replacement was made. */
-function substitute(space: string, { pattern, text, flags = "" }: Instruction): string | undefined {
-  const first = Number(/\d+/.exec(flags)?.[0] ?? 1);
+function substitute(space: string, instruction: Instruction): string | undefined {
+  const { text, flags = "" } = instruction;
+  const pattern = instruction.pattern as Pattern;
+  let skips = Number(flags && /\d+/.exec(flags)?.[0]) - 1;
   let result: string | undefined;
-  let count = 0;
-  let end = -1;
   let copied = 0;
-  for (const match of space.matchAll(pattern as RegExp)) {
-    // Unlike JavaScript, sed finds no empty match right after another.
-    if (match[0] === "" && match.index === end) continue;
-    end = match.index + match[0].length;
-    if (++count < first) continue;
+  for (let match = pattern.find(space); match; match = pattern.next(space, match)) {
+    if (skips-- > 0) continue;
     result = (result ?? "") + space.slice(copied, match.index) + fillIn(text, match);
-    copied = end;
+    copied = match.index + match[0].length;
     if (!flags.includes("g")) break;
   }
   return result === undefined ? undefined : result + space.slice(copied);
 }
+
+const OUTPUT_LINES = 4096;
 
 /** One pass of a script over a text. */
 class Editor {
@@ -49,21 +50,23 @@ class Editor {
   exitCode: number | undefined;
   readonly #call: Call;
   readonly #script: Instruction[];
-  readonly #lines: string[];
+  readonly #lines: Iterator<string, undefined>;
   readonly #quiet: boolean;
   /** The line on which each open range began. */
   readonly #ranges = new Map<Instruction, number>();
   readonly #written = new Map<string, Write>();
   #added: string[] = [];
   #line = 0;
+  #ahead: string | undefined;
   #space = "";
   #hold = "";
   #replaced = false;
 
-  constructor(call: Call, script: Instruction[], lines: string[], quiet: boolean) {
+  constructor(call: Call, script: Instruction[], lines: Iterator<string, undefined>, quiet: boolean) {
     this.#call = call;
     this.#script = script;
     this.#lines = lines;
+    this.#ahead = lines.next().value;
     this.#quiet = quiet;
     for (const instruction of script) {
       const { from } = instruction;
@@ -73,9 +76,10 @@ class Editor {
   }
 
   /** Says whether the last thing printed was the text's last line, whose newline may be missing. */
-  run(): boolean {
+  run(print: (lines: string[]) => void): boolean {
     let lastLineAt = -1;
-    while (this.exitCode === undefined && this.#line < this.#lines.length) {
+    while (this.exitCode === undefined && !this.#isLast) {
+      if (this.output.length > OUTPUT_LINES) print(this.output.splice(0));
       this.#space = this.#next();
       const before = this.output.length;
       if (this.#cycle() && !this.#quiet) this.output.push(this.#space);
@@ -86,23 +90,25 @@ class Editor {
   }
 
   get #isLast(): boolean {
-    return this.#line === this.#lines.length;
+    return this.#ahead === undefined;
   }
 
   #next(): string {
     this.#flush();
     this.#replaced = false;
-    return this.#lines[this.#line++] as string;
+    this.#line++;
+    const line = this.#ahead as string;
+    this.#ahead = this.#lines.next().value;
+    return line;
   }
 
   #flush(): void {
-    for (const line of this.#added) this.output.push(line);
-    this.#added = [];
+    if (this.#added.length > 0) for (const line of this.#added.splice(0)) this.output.push(line);
   }
 
   #isAt(address: Address): boolean {
     if (address === "last") return this.#isLast;
-    if (address instanceof RegExp) return this.#space.search(address) >= 0;
+    if (address instanceof Pattern) return address.test(this.#space);
     if ("more" in address) return false;
     const { line, step } = address;
     return step ? this.#line >= line && (this.#line - line) % step === 0 : this.#line === line;
@@ -115,11 +121,12 @@ class Editor {
     if (opened === undefined && !this.#isAt(from)) return false;
     const start = opened ?? this.#line;
     let closes: boolean;
-    if (to === "last" || to instanceof RegExp) closes = opened !== undefined && this.#isAt(to);
+    if (to === "last" || to instanceof Pattern) closes = opened !== undefined && this.#isAt(to);
     else closes = this.#line >= ("more" in to ? start + to.more : to.line);
     if (closes) this.#ranges.delete(instruction);
     else this.#ranges.set(instruction, start);
-    return true;
+    // `n` may have read past the last line of the range.
+    return opened === undefined || typeof to !== "object" || !("line" in to) || this.#line <= to.line;
   }
 
   #label(name: string): number {
@@ -206,21 +213,26 @@ export const sed: Program = async (call) => {
   const script = parseScript(source, has("E") ? "extended" : "basic");
   const separator = has("z") ? "\0" : "\n";
   let exitCode = 0;
-  const edit = (texts: string[]) => {
-    const lines = texts.flatMap((text) => splitLines(text, separator));
+  const edit = (inputs: Uint8Array[], write: Write) => {
+    const lines = (function* (): Generator<string, undefined> {
+      for (const bytes of inputs) yield* linesOf(bytes, separator);
+    })();
     const editor = new Editor(call, script, lines, has("n"));
-    const unended = editor.run() && !texts.findLast(Boolean)?.endsWith(separator);
+    const isEnded = inputs.findLast(({ length }) => length > 0)?.at(-1) === separator.charCodeAt(0);
+    const unended = editor.run((batch) => write(encode(batch.join(separator) + separator))) && !isEnded;
     exitCode ||= editor.exitCode ?? 0;
-    return encode(editor.output.join(separator) + (unended || editor.output.length === 0 ? "" : separator));
+    write(encode(editor.output.join(separator) + (unended || editor.output.length === 0 ? "" : separator)));
   };
-  const texts: string[] = [];
-  const failed = await call.each(operands, async (typed) => {
-    const text = call.text(typed);
-    if (!inPlace) return has("s") ? call.write(edit([text])) : texts.push(text);
-    const result = edit([text]);
-    if (inPlace[1]) call.output(typed + inPlace[1])(encode(text));
-    call.output(typed)(result);
+  const inputs: Uint8Array[] = [];
+  if (inPlace && operands.length === 0) throw new Error("no input files");
+  const failed = await call.each(operands, (typed) => {
+    const bytes = call.input(typed).take();
+    if (!inPlace) return has("s") ? edit([bytes], call.write) : inputs.push(bytes);
+    const result = new Pipe();
+    edit([bytes], result.write);
+    if (inPlace[1]) call.output(typed + inPlace[1])(bytes);
+    call.output(typed)(result.bytes);
   });
-  call.write(edit(texts));
+  edit(inputs, call.write);
   return failed ? 2 : exitCode;
 };

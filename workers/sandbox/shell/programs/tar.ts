@@ -102,6 +102,13 @@ export const tar: Program = (call) => {
     : [...first].flatMap((letter) => [`-${letter}`, ...("fCT".includes(letter) ? rest.splice(0, 1) : [])]);
   const options = parseOptions([...letters, ...rest], SPEC);
   if (options.values("C").length > 1) throw new Error("give -C only once here");
+  const at = rest.findIndex((arg) => /^(-C|--directory)/.test(arg));
+  if (
+    options.has("c") &&
+    at >= 0 &&
+    parseOptions([...letters, ...rest.slice(0, at)], SPEC).operands.length > 0
+  )
+    throw new Error("give -C before the files here");
   if (options.has("c")) return create(call, options);
   if (options.has("x") || options.has("t")) return read(call, options);
   throw new Error("give one of -c, -x and -t");

@@ -4,6 +4,7 @@
  */
 import { BRACKET } from "../regex.ts";
 import { stringLiteral } from "./format.ts";
+import { FUNCTIONS } from "./functions.ts";
 
 /** An expression, with a way to assign to it if it is a variable, an element or a field. */
 interface Code {
@@ -21,8 +22,14 @@ const TOKEN =
 const REGEX_BODY = new RegExp(`((?:${BRACKET.source}|\\\\.|[^/\\n])*)/`, "uy");
 const KEYWORD =
   /^(in|else|while|for|do|if|print|printf|getline|function|return|delete|exit|next|break|continue)$/;
-const BUILTIN =
-  /^(length|substr|index|split|sub|gsub|match|sprintf|tolower|toupper|int|sqrt|exp|log|sin|cos|atan2|rand|srand|system|close|fflush|systime)$/;
+const BUILTINS = new Set([
+  ..."length split sub gsub gensub match rand srand system close".split(" "),
+  ...Object.keys(FUNCTIONS),
+]);
+/** Only in gawk, so a program may use these names for its own. */
+const OPTIONAL = /^(gensub|strtonum|and|or|xor)$/;
+/** gawk gives these a meaning, so taking them for plain variables would give a wrong result. */
+const UNSUPPORTED = /^(IGNORECASE|FPAT|FIELDWIDTHS|PROCINFO|BEGINFILE|ENDFILE|RT|ARGIND|CONVFMT)$/;
 const quote = (text: string) => JSON.stringify(text);
 
 class Compiler {
@@ -31,6 +38,7 @@ class Compiler {
   #at = 0;
   #token = "";
   #locals: string[] = [];
+  #inFunction = false;
   /** In the arguments of `print`, `>` redirects. */
   #inPrint = false;
 
@@ -48,7 +56,7 @@ class Compiler {
       else parts.main += this.#rule();
     }
     const { functions, BEGIN, END, main } = parts;
-    return `${functions} return {reads:${Boolean(main || END)},async begin(){${BEGIN}},async main(){${main}},async end(){${END}}}`;
+    return `${functions} return {reads:${Boolean(main || END)},async begin(){${BEGIN}},async main(){while(r.getline(r.readInput())){record:{${main}}}},async end(){${END}}}`;
   }
 
   #next(): string {
@@ -78,7 +86,9 @@ class Compiler {
     this.#expect("(");
     for (; !this.#accept(")"); this.#skip(/^[\n,]$/)) this.#locals.push(this.#expect(/^[A-Za-z_]/));
     const parameters = this.#locals.map((local) => `v_${local}=r.cell()`);
+    this.#inFunction = true;
     const body = this.#statement();
+    this.#inFunction = false;
     this.#locals = [];
     return `async function f_${name}(${parameters}){${body} return r.unset}`;
   }
@@ -133,7 +143,7 @@ class Compiler {
     this.#expect("(");
     if (key && array) {
       while (this.#next() !== ")");
-      return `for(const key of [...${this.#cell(array)}.items.keys()]){${this.#cell(key)}.value=key;${this.#statement()}}`;
+      return `for(const key of r.keys(${this.#cell(array)})){${this.#cell(key)}.value=key;${this.#statement()}}`;
     }
     const part = (end: string, read: () => string) => {
       const js = this.#token === end ? "" : read();
@@ -152,8 +162,10 @@ class Compiler {
   #simpleStatement(): string {
     const optional = (absent: string) => (this.#atEnd() ? absent : this.#expression().js);
     if (/^(break|continue)$/.test(this.#token)) return this.#next();
-    if (this.#accept("next")) return "return";
-    if (this.#accept("nextfile")) return "return r.skipFile()";
+    if (this.#inFunction && /^next(file)?$/.test(this.#token))
+      throw new Error(`${this.#token} inside a function is not supported here`);
+    if (this.#accept("next")) return "break record";
+    if (this.#accept("nextfile")) return "{r.skipFile();break record}";
     if (this.#accept("exit")) return `r.exit(${optional("")})`;
     if (this.#accept("return")) return `return ${optional("r.unset")}`;
     if (this.#accept("delete")) {
@@ -296,7 +308,11 @@ class Compiler {
       const index = this.#primary().js;
       return { js: `r.field(${index})`, update: (change) => `r.updateField(${index},${change})` };
     }
-    if (BUILTIN.test(token)) return { js: this.#builtin(token, this.#accept("(") ? this.#list(")") : []) };
+    if (
+      BUILTINS.has(token) &&
+      (!OPTIONAL.test(token) || (isCall && !this.#source.includes(`function ${token}(`)))
+    )
+      return { js: this.#builtin(token, this.#accept("(") ? this.#list(")") : []) };
     if (isCall && this.#accept("("))
       return { js: `(await f_${token}(${this.#list(")").map(({ js }) => `r.pass(${asCell(js)})`)}))` };
     const cell = this.#cell(token);
@@ -315,21 +331,22 @@ class Compiler {
       };
       return `r.substitute(${name === "gsub"},${first},${second},${target.js},text=>${this.#update(target, "()=>text")})`;
     }
+    if (name === "gensub") return `r.gensub(${first},${second},${third},${args[3]?.js ?? "r.field(0)"})`;
     if (name === "split") return `r.split(${first},${asCell(second ?? "")},${third})`;
     if (name === "match") return `r.match(${first},${second},${asCell(third ?? "undefined")})`;
     if (name === "length") return `r.length(${asCell(first ?? "r.field(0)")})`;
     const values = args.map(({ js }) => js);
-    return /^(system|close)$/.test(name)
-      ? `(await r.${name}(${values}))`
-      : `r.builtin(${quote(name)},[${values}])`;
+    return /^(system|close)$/.test(name) ? `(await r.${name}(${values}))` : `r.functions.${name}(${values})`;
   }
 }
 
 /** A bare variable stands for its cell, since it may be an array. */
 const asCell = (js: string) => js.replace(/^(v_\w+)\.value$/, "$1");
 
-export function compile(source: string): string {
+export function compile(source: string, assigned: string[]): string {
   const compiler = new Compiler(source);
   const body = compiler.program();
+  const unsupported = [...compiler.globals, ...assigned].find((name) => UNSUPPORTED.test(name));
+  if (unsupported) throw new Error(`gawk's ${unsupported} is not supported here`);
   return [...compiler.globals].map((name) => `const v_${name}=r.global(${quote(name)});`).join("") + body;
 }

@@ -1,5 +1,5 @@
-/** awk's values, and C's printf. */
-import { unescaped } from "../sed-script.ts";
+/** awk's values, and how they become text. */
+import { CONVERSION, conversionOf, formatNumber, formatText } from "../c-format.ts";
 
 /** Text that came from input, which compares as a number if it looks like one. An unset variable is the empty one. */
 export class Field {
@@ -18,72 +18,48 @@ const NUMERIC = /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i;
 export const isNumeric = (value: Value): boolean =>
   typeof value === "number" || value === UNSET || (value instanceof Field && NUMERIC.test(value.text));
 
-export const toNumber = (value: Value): number =>
-  typeof value === "number" ? value : Number.parseFloat(toText(value)) || 0;
+const finite = (number: number) => (Number.isFinite(number) ? number : 0);
 
-export function toText(value: Value): string {
+export const toNumber = (value: Value): number =>
+  typeof value === "number" ? value : finite(Number.parseFloat(toText(value)));
+
+export function toText(value: Value, template = "%.6g"): string {
   if (typeof value !== "number") return typeof value === "string" ? value : value.text;
-  return Number.isInteger(value) ? String(BigInt(value)) : format("%.6g", [value]);
+  return Number.isInteger(value)
+    ? String(Math.abs(value) < 1e15 ? value : BigInt(value))
+    : format(template, [value]);
 }
 
 export const isTrue = (value: Value): boolean =>
   isNumeric(value) ? toNumber(value) !== 0 : toText(value) !== "";
 
+const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", a: "\x07", b: "\b", f: "\f", v: "\v" };
+
 export const stringLiteral = (text: string): string =>
-  text.replace(/\\([0-7]{1,3}|[ntr"\\/])/g, (whole, name) =>
-    /\d/.test(name) ? String.fromCharCode(Number(`0o${name}`)) : unescaped(whole),
+  text.replace(/\\([0-7]{1,3}|x[\da-fA-F]{1,2}|[ntrabfv"\\/])/g, (_, name: string) =>
+    /^[\dx]/.test(name)
+      ? String.fromCharCode(Number(name.replace(/^x?/, (hex) => (hex ? "0x" : "0o"))))
+      : (ESCAPES[name] ?? name),
   );
 
-/** Rounds half to even, as C does. */
-const fixed = (number: number, digits: number) => {
-  const isTie = Number.isInteger(number * 2 ** (digits + 1)) && !Number.isInteger(number * 2 ** digits);
-  const down = number.toFixed(digits + 1).replace(/\.?5$/, "");
-  return isTie && /[02468]$/.test(down) ? down : number.toFixed(digits);
-};
-
-const exponential = (number: number, digits: number) =>
-  number.toExponential(digits).replace(/([-+])(\d)$/, "$10$2");
-
-function digitsOf(number: number, conversion: string, precision: number | undefined): string {
-  if (!Number.isFinite(number)) return Number.isNaN(number) ? "nan" : "inf";
-  if (conversion === "f") return fixed(number, precision ?? 6);
-  if (conversion === "e") return exponential(number, precision ?? 6);
-  if (conversion !== "g") {
-    const radix = conversion === "x" ? 16 : conversion === "o" ? 8 : 10;
-    return BigInt(Math.trunc(number))
-      .toString(radix)
-      .padStart(precision ?? 0, "0");
-  }
-  const significant = (precision ?? 6) || 1;
-  const scientific = exponential(number, significant - 1);
-  const power = Number(scientific.split("e")[1]);
-  const text = power < -4 || power >= significant ? scientific : fixed(number, significant - 1 - power);
-  return text.includes(".") ? text.replace(/\.?0*(?=e|$)/, "") : text;
-}
+/** Something to index and slice by character, which a string with surrogate pairs is not. */
+export const characters = (text: string): string | string[] =>
+  /[\ud800-\udbff]/.test(text) ? [...text] : text;
 
 export function format(template: string, values: Value[]): string {
-  const next = () => values.shift() ?? UNSET;
-  const count = (typed: string) => (typed === "*" ? toNumber(next()) : Number(typed));
-  return template.replace(
-    /%([-+ 0#']*)(\d*|\*)(?:\.(\d*|\*))?l?([cdiouxXeEfgGs%])/g,
-    (_, flags: string, typedWidth: string, typedPrecision: string | undefined, conversion: string) => {
-      if (conversion === "%") return "%";
-      const width = count(typedWidth);
-      const precision = typedPrecision === undefined ? undefined : count(typedPrecision);
-      const value = next();
-      const isLeft = flags.includes("-") || width < 0;
-      let text: string;
-      if (conversion === "s") text = toText(value).slice(0, precision);
-      else if (conversion === "c")
-        text = typeof value === "number" ? String.fromCodePoint(value) : ([...toText(value)][0] ?? "");
-      else {
-        const number = /[efg]/i.test(conversion) ? toNumber(value) : Math.trunc(toNumber(value));
-        const sign = number < 0 ? "-" : (/[+ ]/.exec(flags)?.[0] ?? "");
-        const digits = digitsOf(Math.abs(number), conversion.toLowerCase(), precision);
-        text = sign + digits.padStart(flags.includes("0") && !isLeft ? width - sign.length : 0, "0");
-        if (/[A-Z]/.test(conversion)) text = text.toUpperCase();
-      }
-      return isLeft ? text.padEnd(Math.abs(width)) : text.padStart(width);
-    },
-  );
+  const next = () => {
+    if (values.length === 0)
+      throw new Error(`not enough arguments for the format ${JSON.stringify(template)}`);
+    return values.shift() as Value;
+  };
+  return template.replace(CONVERSION, (...groups) => {
+    const conversion = conversionOf(groups, () => toNumber(next()));
+    const { letter } = conversion;
+    if (!/[csdiouxXeEfFgG]/.test(letter)) return letter === "%" ? "%" : groups[0];
+    const value = next();
+    if (letter === "s") return formatText(toText(value), conversion);
+    if (letter !== "c") return formatNumber(toNumber(value), conversion);
+    const [character = ""] = isNumeric(value) ? String.fromCodePoint(toNumber(value)) : toText(value);
+    return formatText(character, conversion);
+  });
 }

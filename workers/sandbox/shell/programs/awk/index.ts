@@ -23,11 +23,12 @@ export const awk: Program = async (call) => {
   const runtime = new Runtime(call, operands);
   if (has("F")) runtime.assign(`FS=${get("F")}`);
   for (const assignment of values("v")) runtime.assign(assignment);
+  const assigned = [...values("v"), ...operands].flatMap((word) => /^(\w+)=/.exec(word)?.[1] ?? []);
   try {
-    const { begin, main, end, reads } = new Function("r", compile(source))(runtime) as Phases;
+    const { begin, main, end, reads } = new Function("r", compile(source, assigned))(runtime) as Phases;
     await untilExit(async () => {
       await begin();
-      while (reads && runtime.getline(runtime.readInput())) await main();
+      if (reads) await main();
     });
     await untilExit(end);
     return runtime.exitCode;

@@ -1,11 +1,12 @@
 /** What a compiled awk program calls. */
 import type { Write } from "../../../process.ts";
-import { decode, encode, splitLines } from "../../bytes.ts";
+import { decode, encode, linesOf } from "../../bytes.ts";
 import { environmentOf, launch } from "../../launch.ts";
 import { Input, type Stream } from "../../streams.ts";
 import type { Call } from "../call.ts";
-import { translate } from "../regex.ts";
+import { Pattern, translate } from "../regex.ts";
 import {
+  characters,
   Field,
   format,
   isNumeric,
@@ -16,6 +17,7 @@ import {
   UNSET,
   type Value,
 } from "./format.ts";
+import { FUNCTIONS, randomFunctions, replace } from "./functions.ts";
 
 /** A variable. Which of the two parts it is used for shows only when the program runs. */
 interface Cell {
@@ -24,11 +26,12 @@ interface Cell {
 }
 
 type Change = (old: Value) => Value;
-type Pattern = RegExp | Value;
+type Expression = Pattern | Value;
+type Records = Iterator<string, undefined>;
 
 /** Thrown by `exit`. */
 export const EXIT = new Error("exit");
-const DEFAULTS = { FS: " ", OFS: " ", RS: "\n", ORS: "\n", SUBSEP: "\x1c", NR: 0, FNR: 0 };
+const DEFAULTS = { FS: " ", OFS: " ", RS: "\n", ORS: "\n", SUBSEP: "\x1c", OFMT: "%.6g", NR: 0, FNR: 0 };
 const OUTPUT_CHUNK = 1000;
 
 const isCell = (value: Cell | Value): value is Cell => typeof value === "object" && "items" in value;
@@ -38,16 +41,19 @@ export class Runtime {
   readonly isTrue = isTrue;
   readonly toNumber = toNumber;
   readonly toText = toText;
+  readonly functions = { ...FUNCTIONS, ...randomFunctions() };
   exitCode = 0;
   readonly #call: Call;
-  readonly #operands: string[];
   readonly #globals = new Map<string, Cell>();
-  readonly #patterns = new Map<string, RegExp>();
+  readonly #patterns = new Map<string, Pattern>();
   readonly #ranges = new Set<number>();
-  /** Records still to be read, last first, by file or command. */
-  readonly #readers = new Map<string, string[]>();
+  /** By file or command. */
+  readonly #readers = new Map<string, Records>();
   readonly #writers = new Map<string, { write: Write; close?: () => Promise<number> }>();
-  #records: string[] = [];
+  readonly #counters = [this.global("NR"), this.global("FNR")];
+  #records: Records | undefined;
+  #nextOperand = 1;
+  #hasReadFile = false;
   #record = "";
   #fields: string[] | undefined;
   #separator = " ";
@@ -55,7 +61,6 @@ export class Runtime {
 
   constructor(call: Call, operands: string[]) {
     this.#call = call;
-    this.#operands = operands.some((operand) => !/^\w+=/.test(operand)) ? [...operands] : [...operands, "-"];
     for (const [name, value] of Object.entries({ ...DEFAULTS, ARGC: operands.length + 1 }))
       this.global(name).value = value;
     const fill = (name: string, source: object) => {
@@ -75,8 +80,11 @@ export class Runtime {
   }
 
   global(name: string): Cell {
-    const cell = this.#globals.get(name) ?? this.cell();
-    this.#globals.set(name, cell);
+    let cell = this.#globals.get(name);
+    if (!cell) {
+      cell = this.cell();
+      this.#globals.set(name, cell);
+    }
     return cell;
   }
 
@@ -94,7 +102,14 @@ export class Runtime {
   }
 
   key(parts: Value[]): string {
-    return parts.map(toText).join(this.#setting("SUBSEP"));
+    if (parts.length === 1) return toText(parts[0] as Value);
+    return parts.map((part) => toText(part)).join(this.#setting("SUBSEP"));
+  }
+
+  /** awk promises no order, but scripts count on gawk's rising one for whole numbers. */
+  keys({ items }: Cell): string[] {
+    const keys = [...items.keys()];
+    return keys.every((key) => /^\d+$/.test(key)) ? keys.sort((a, b) => Number(a) - Number(b)) : keys;
   }
 
   item(cell: Cell, key: string): Value {
@@ -108,7 +123,8 @@ export class Runtime {
   }
 
   field(index: Value): Value {
-    const at = toNumber(index);
+    const at = Math.trunc(toNumber(index));
+    if (at < 0) throw new Error(`attempt to access field ${at}`);
     return new Field(at === 0 ? this.#record : (this.#split()[at - 1] ?? ""));
   }
 
@@ -135,45 +151,46 @@ export class Runtime {
     return a < b ? -1 : Number(a > b);
   }
 
-  regex(pattern: Pattern): RegExp {
-    if (pattern instanceof RegExp) return pattern;
+  regex(pattern: Expression): Pattern {
+    if (pattern instanceof Pattern) return pattern;
     const source = toText(pattern);
-    const regex = this.#patterns.get(source) ?? new RegExp(translate(source, "awk"), "gsu");
-    this.#patterns.set(source, regex);
-    return regex;
+    if (!this.#patterns.has(source)) this.#patterns.set(source, new Pattern(translate(source, "awk")));
+    return this.#patterns.get(source) as Pattern;
   }
 
-  matches(text: Value, pattern: Pattern): boolean {
-    return toText(text).search(this.regex(pattern)) >= 0;
+  matches(text: Value, pattern: Expression): boolean {
+    return this.regex(pattern).test(toText(text));
   }
 
-  match(text: Value, pattern: Pattern, groups?: Cell): number {
-    const [match] = toText(text).matchAll(this.regex(pattern));
-    this.global("RLENGTH").value = match?.[0].length ?? -1;
-    this.global("RSTART").value = (match?.index ?? -1) + 1;
+  match(value: Value, pattern: Expression, groups?: Cell): number {
+    const text = toText(value);
+    const match = this.regex(pattern).find(text);
+    const start = match ? characters(text.slice(0, match.index)).length + 1 : 0;
+    this.global("RLENGTH").value = match ? characters(match[0]).length : -1;
+    this.global("RSTART").value = start;
     groups?.items.clear();
     for (const [at, group] of (match ?? []).entries()) groups?.items.set(String(at), new Field(group ?? ""));
-    return (match?.index ?? -1) + 1;
+    return start;
   }
 
   substitute(
     all: boolean,
-    pattern: Pattern,
-    replacement: Value,
+    pattern: Expression,
+    by: Value,
     old: Value,
     store: (text: string) => void,
   ): number {
-    let count = 0;
-    const text = toText(old).replace(this.regex(pattern), (found) => {
-      if (count > 0 && !all) return found;
-      count++;
-      return toText(replacement).replace(/\\[\\&]|&/g, (part) => part[1] ?? found);
-    });
+    const [text, count] = replace(toText(old), this.regex(pattern), toText(by), Number(!all), false);
     if (count > 0) store(text);
     return count;
   }
 
-  split(text: Value, { items }: Cell, separator: Pattern = this.#setting("FS")): number {
+  gensub(pattern: Expression, by: Value, how: Value, old: Value): string {
+    const which = /^g/i.test(toText(how)) ? 0 : toNumber(how) || 1;
+    return replace(toText(old), this.regex(pattern), toText(by), which, true)[0];
+  }
+
+  split(text: Value, { items }: Cell, separator: Expression = this.#setting("FS")): number {
     items.clear();
     for (const [at, part] of this.#cut(toText(text), separator).entries())
       items.set(String(at + 1), new Field(part));
@@ -181,21 +198,8 @@ export class Runtime {
   }
 
   length(argument: Cell | Value): number {
-    return isCell(argument) ? argument.items.size || this.length(argument.value) : toText(argument).length;
-  }
-
-  builtin(name: string, [first = UNSET, ...rest]: Value[]): Value {
-    const text = toText(first);
-    if (name === "sprintf") return format(text, rest);
-    if (name === "tolower") return text.toLowerCase();
-    if (name === "toupper") return text.toUpperCase();
-    if (name === "index") return text.indexOf(toText(rest[0] ?? "")) + 1;
-    const [start = 0, length = Number.POSITIVE_INFINITY] = rest.map(toNumber);
-    if (name === "substr")
-      return text.slice(Math.max(start - 1, 0), Math.max(Math.max(start, 1) - 1 + length, 0));
-    if (name === "systime") return Math.floor(Date.now() / 1000);
-    if (name === "fflush" || name === "srand") return 0;
-    return Math[({ int: "trunc", rand: "random" }[name] ?? name) as "atan2"](toNumber(first), start);
+    if (isCell(argument)) return argument.items.size || this.length(argument.value);
+    return characters(toText(argument)).length;
   }
 
   enterRange(id: number, starts: () => boolean): boolean {
@@ -209,7 +213,8 @@ export class Runtime {
   }
 
   print(values: Value[], operator?: string, target?: Value): void {
-    this.#write(values.map(toText).join(this.#setting("OFS")) + this.#setting("ORS"), operator, target);
+    const texts = values.map((value) => toText(value, this.#setting("OFMT")));
+    this.#write(texts.join(this.#setting("OFS")) + this.#setting("ORS"), operator, target);
   }
 
   printf([template = "", ...values]: Value[], operator?: string, target?: Value): void {
@@ -229,33 +234,31 @@ export class Runtime {
   }
 
   readInput(): string | undefined {
-    while (this.#records.length === 0) {
-      const operand = this.#operands.shift();
-      if (operand === undefined) return undefined;
-      if (/^\w+=/.test(operand)) this.assign(operand);
-      else {
-        this.#records = this.#recordsOf(this.#call.text(operand));
-        this.global("FILENAME").value = operand;
-        this.global("FNR").value = 0;
-      }
+    let record = this.#records?.next().value;
+    while (record === undefined) {
+      const file = this.#nextFile();
+      if (file === undefined) return undefined;
+      this.#records = this.#recordsOf(this.#call.input(file).take());
+      this.global("FILENAME").value = file;
+      this.global("FNR").value = 0;
+      record = this.#records.next().value;
     }
-    for (const counter of [this.global("NR"), this.global("FNR")])
-      counter.value = toNumber(counter.value) + 1;
-    return this.#records.pop();
+    for (const counter of this.#counters) counter.value = toNumber(counter.value) + 1;
+    return record;
   }
 
   skipFile(): void {
-    this.#records = [];
+    this.#records = undefined;
   }
 
   readFile(file: Value): string | -1 | undefined {
     const name = toText(file);
     try {
-      if (!this.#readers.has(name)) this.#readers.set(name, this.#recordsOf(this.#call.text(name)));
+      if (!this.#readers.has(name)) this.#readers.set(name, this.#recordsOf(this.#call.input(name).take()));
     } catch {
       return -1;
     }
-    return this.#readers.get(name)?.pop();
+    return this.#readers.get(name)?.next().value;
   }
 
   async readCommand(command: Value): Promise<string | undefined> {
@@ -263,9 +266,9 @@ export class Runtime {
     if (!this.#readers.has(line)) {
       const pipe = this.#call.shell.session.kernel.pipe();
       await this.system(line, [1, pipe]);
-      this.#readers.set(line, this.#recordsOf(decode(pipe.bytes)));
+      this.#readers.set(line, this.#recordsOf(pipe.bytes));
     }
-    return this.#readers.get(line)?.pop();
+    return this.#readers.get(line)?.next().value;
   }
 
   system(command: Value, connection?: [descriptor: number, stream: Stream]): Promise<number> {
@@ -316,22 +319,38 @@ export class Runtime {
     return { write: pipe.write, close: () => this.system(name, [0, { input: new Input(() => pipe.bytes) }]) };
   }
 
-  #recordsOf(text: string): string[] {
-    const separator = this.#setting("RS");
-    if (separator.length === 1) return splitLines(text, separator).reverse();
-    const records = separator ? this.#cut(text, separator) : text.replace(/^\n+|\n+$/g, "").split(/\n{2,}/);
-    return (records.at(-1) ? records : records.slice(0, -1)).reverse();
+  /** The program may have changed ARGV and ARGC. */
+  #nextFile(): string | undefined {
+    while (this.#nextOperand < toNumber(this.global("ARGC").value)) {
+      const operand = toText(this.global("ARGV").items.get(String(this.#nextOperand++)) ?? "");
+      if (/^\w+=/.test(operand)) this.assign(operand);
+      else if (operand) {
+        this.#hasReadFile = true;
+        return operand;
+      }
+    }
+    if (this.#hasReadFile) return undefined;
+    this.#hasReadFile = true;
+    return "-";
   }
 
-  #cut(text: string, separator: Pattern): string[] {
+  #recordsOf(bytes: Uint8Array): Records {
+    const separator = this.#setting("RS");
+    if (encode(separator).length === 1) return linesOf(bytes, separator);
+    const text = decode(bytes);
+    const records = separator ? this.#cut(text, separator) : text.replace(/^\n+|\n+$/g, "").split(/\n{2,}/);
+    return (records.at(-1) ? records : records.slice(0, -1)).values();
+  }
+
+  #cut(text: string, separator: Expression): string[] {
     if (!text) return [];
-    const typed = separator instanceof RegExp ? undefined : toText(separator);
+    const typed = separator instanceof Pattern ? undefined : toText(separator);
     if (typed === " ") return text.match(/[^ \t\n]+/g) ?? [];
     if (typed !== undefined && typed.length <= 1) return typed ? text.split(typed) : [...text];
     // `String.split` would put a pattern's groups among the parts.
     const parts: string[] = [];
     let start = 0;
-    for (const { 0: found, index } of text.matchAll(this.regex(separator))) {
+    for (const { 0: found, index } of this.regex(separator).all(text)) {
       if (!found) continue;
       parts.push(text.slice(start, index));
       start = index + found.length;
@@ -346,7 +365,11 @@ export class Runtime {
   }
 
   #split(): string[] {
-    this.#fields ??= this.#cut(this.#record, this.#separator);
+    // Between paragraphs, a newline separates fields too.
+    this.#fields ??=
+      this.#separator.length === 1 && !this.#setting("RS")
+        ? this.#record.split("\n").flatMap((line) => this.#cut(line, this.#separator))
+        : this.#cut(this.#record, this.#separator);
     return this.#fields;
   }
 

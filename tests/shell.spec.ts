@@ -61,7 +61,7 @@ with tarfile.open("link.tar", "w") as archive:
   for (const line of ["unzip up.zip -d out", "mkdir -p out && tar xf link.tar -C out"]) {
     const { exitCode, stderr } = await exec(line);
     expect(stderr).toContain("would be unpacked outside /workspace/out");
-    expect(exitCode).toBe(1);
+    expect(exitCode).toBe(line.startsWith("unzip") ? 1 : 2);
   }
   expect(await paths()).not.toContain("escaped");
 });

@@ -129,6 +129,32 @@ const PATCHES: Patch[] = [
        t={...t,parts:[{type:"DoubleQuoted",parts:[{...part,operation:null}]}]};
      return E4(e,t,pO())}`,
   ],
+  // Without the next seven, a loop over an array, or one that fills it, takes quadratic time.
+  [
+    "share an array with a subshell until one of them changes it",
+    "function ln(e){return{kind:e.kind,elements:new Map(e.elements)}}",
+    `function ln(e){e.isShared=!0;return{...e}}
+     function toChange(a){return a&&Object.assign(a,{elements:a.isShared?new Map(a.elements):a.elements,isShared:!1,end:0})}`,
+  ],
+  ["copy it to set an element", "let i=Bo(e,t,s),o=String(n);", "let i=toChange(Bo(e,t,s)),o=String(n);"],
+  ["copy it to delete one", "_t(e,t)?.elements.delete(", "toChange(_t(e,t))?.elements.delete("],
+  [
+    "copy it to clear it",
+    'Bo(e,t,e.state.associativeArrays?.has(t)?"associative":"indexed").elements.clear()',
+    'toChange(Bo(e,t,e.state.associativeArrays?.has(t)?"associative":"indexed")).elements.clear()',
+  ],
+  ["keep no copy of an array that only grows", "a=_t(e,n),c=a?ln(a):void 0,", "a=_t(e,n),c=a&&!s?ln(a):a,"],
+  [
+    "remember where it ends",
+    'let l=Ee(e,t);if(l.length>0)o=Math.max(...l.map(([c])=>typeof c=="number"?c:0))+1;else{let a=e.state.env.get(t);a!==void 0&&(be(e,t,0,a),e.state.env.delete(t),o=1)}}else s();for(let l=0;l<i.length;l++)be(e,t,o+l,i[l])',
+    `o=_t(e,t)?.end||(Dt(e,t).at(-1)??-1)+1;let a=e.state.env.get(t);!o&&a!==void 0&&(be(e,t,0,a),e.state.env.delete(t),o=1)}
+     else s();for(let l=0;l<i.length;l++)be(e,t,o+l,i[l]);i.length>0&&(_t(e,t).end=o+i.length)`,
+  ],
+  [
+    "count it without sorting it",
+    "let s=r[1],i=Ee(e,s);return i.length>0?String(i.length)",
+    "let s=r[1],i=_t(e,s)?.elements.size||Ee(e,s).length;return i>0?String(i)",
+  ],
   [
     "say why [ cannot compare",
     'return!o.valid||!l.valid?X("","",2)',

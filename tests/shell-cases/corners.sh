@@ -3,6 +3,7 @@ v=1.22 t=12:34 o=010; echo $((${v%%.*} * 100 + ${v##*.})) $((10#${t:0:2} * 60)) 
 echo $((1700000000123456789 / 1000)) $((1 << 40 | 1)) $((2 ** 63)); [ 1700000000123456789 -gt 1700000000123456788 ] && echo later
 declare -A seen; k='x y'; ((seen[a]++, seen[$k] += 2, o <<= 1)); echo "${seen[a]} ${seen[$k]} $o"
 a=(x y); echo "${a[$((o - 15))]}"; g() { local -r c=$1; echo "$c"; }; g 1; g 2
+(a+=(z); unset "a[0]"); : "$(a[1]=q)"; a+=(w); a[7]=v; a+=(u); unset "a[8]"; a+=(t); declare -p a; echo ${#a[@]}
 for ((i = ${v##*.}; i < 24; i++)); do echo "$i"; done
 f() { local -A m=([x]=1); for word; do echo "$word${m[x]}"; done; printf '<%s>' "${@:-none}"; echo; }; f 'a b' c
 [[ a.json =~ \.(js|json) ]] && echo "${BASH_REMATCH[1]}"; [ "" -eq 0 ] 2> /dev/null; echo $?

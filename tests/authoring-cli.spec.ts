@@ -83,14 +83,21 @@ test("test and run use the sandbox of a browser that they start", async ({ cli, 
 
   const snapshot = async () => (await stat(cli.path("cache/skilltab/python-snapshot"))).ino;
   const kept = await snapshot();
-  const line = `python -c "import shutil; shutil.copy('in/a b.bin', 'copy.bin')"; printf 'a\\tb'; curl -s ${cli.wheels.url}; exit 7`;
-  const ran = await cli.run("run", "shout", ...browser, "-f", "in", "-o", "out", "--", line);
+  const mirrors = [
+    "--pyodide-url",
+    cli.wheels.settings.pyodidePackages,
+    "--index-url",
+    cli.wheels.settings.pypiIndex,
+  ];
+  const line = `python -c "import yaml"; python -c "import shutil; shutil.copy('in/a b.bin', 'copy.bin')"; printf 'a\\tb'; curl -s ${cli.wheels.url}; exit 7`;
+  const ran = await cli.run("run", "shout", ...browser, ...mirrors, "-f", "in", "-o", "out", "--", line);
   expect(ran).toMatchObject({
     code: 7,
     stdout: "a\tb",
     stderr: expect.stringContaining("add --allow http://"),
   });
   expect(new Uint8Array(await readFile(cli.path("out/copy.bin")))).toEqual(bytes);
+  expect(cli.wheels.requests.join().toLowerCase()).toContain("pyyaml-");
   expect(await snapshot(), "The second run uses the first one's snapshot").toBe(kept);
 
   expect((await cli.run("test", "shout", "--browser", "gone")).stderr).toContain("There is no browser gone");

@@ -59,6 +59,10 @@ const argv = process.argv.slice(2);
 const output = new Output(
   argv.slice(0, argv.includes("--") ? argv.indexOf("--") : undefined).includes("--json"),
 );
+// A reader such as `head` may leave early. The command still has to clean up, and gives its own exit code.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
 const interrupt = new AbortController();
 // A second signal finds no listener, and ends the process at once.
 for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => interrupt.abort());

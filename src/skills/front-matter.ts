@@ -5,6 +5,9 @@ import { formatBytes } from "../core/limits.ts";
 import { dataOf, isTooDeep, MAX_DEPTH } from "../core/yaml.ts";
 import { Refusal } from "../files/archives/refusal.ts";
 
+const CODE_TAG = /(:|^!)(js|python|ruby)\//;
+const STANDARD_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|binary|timestamp)$/;
+
 export interface Fields {
   data: Record<string, unknown>;
   /** Top-level values as they were written, by lower-case key with hyphens: `[file]` is text here, not a list. */
@@ -47,7 +50,8 @@ function isMapping(document: Document): boolean {
   const anchors = new Set<string | undefined>();
   visit(document, { Value: (_, node) => void anchors.add(node.anchor) });
   // And a leading ! is a tag, which takes the first word with it.
-  const isTagged = (node: unknown) => isScalar(node) && /^!(?!(js|python|ruby)\/)/.test(node.tag ?? "");
+  const isTagged = (node: unknown) =>
+    isScalar(node) && node.tag && !STANDARD_TAG.test(node.tag) && !CODE_TAG.test(node.tag);
   return document.contents.items.every(({ value }) =>
     isAlias(value) ? anchors.has(value.source) : !isTagged(value),
   );
@@ -94,7 +98,7 @@ function readYaml(written: string, firstLine: number): Fields {
   }
   visit(document, {
     Node(_, node) {
-      if (/:(js|python|ruby)\/|^!(js|python|ruby)\//.test(node.tag ?? "")) refuseCode();
+      if (CODE_TAG.test(node.tag ?? "")) refuseCode();
       if (!isScalar(node)) return;
       // A version such as 1.10 is not the number 1.1.
       if (typeof node.value === "number" && String(node.value) !== node.source) node.value = node.source;

@@ -58,6 +58,8 @@ test.each([
   ["description: Text # a comment", "Text"],
   ["Description: 1.10", "1.10"],
   ["description: !important notes", "!important notes"],
+  ["description: !!Urgent notes", "!!Urgent notes"],
+  ["description: !!str 12", "12"],
   ["description: ! not this", "! not this"],
   ["description: Fixes #12", "Fixes #12"],
 ])("reads %j", (lines, description) => {

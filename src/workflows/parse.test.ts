@@ -87,6 +87,7 @@ test.each([
 
 test.each([
   ["run: a\nif: x\nwhen: y", 'Line 4: "when" and "if"'],
+  ["run: a\nstdin: *{{a}}", "Line 3: This is not valid YAML: *{{a}} names no anchor"],
   ["run: a\nif:", 'Line 3: "if" is empty'],
   ["run: a\nfallback:\n  run: b\n  fallback: { run: c }", 'Line 5: There is no key "fallback"'],
   ["run: a\nfallback: { run: b }\non_failure: { run: c }", "one fallback"],

@@ -26,6 +26,23 @@ function unescaped(reference: string, type?: Scalar.Type): string {
   return errors.length > 0 ? reference : String(contents);
 }
 
+/** The first one only: what follows an error is mostly its echo. */
+function flawOf(document: Document): { offset: number; cause: string } | undefined {
+  const [error] = [...document.errors, ...document.warnings];
+  if (error) return { offset: error.pos[0], cause: error.message };
+  const offset = repeatedKeyAt(document);
+  let flaw = offset === undefined ? undefined : { offset, cause: "Map keys must be unique" };
+  const anchors = new Set<string | undefined>();
+  visit(document, {
+    Value: (_, { anchor }) => void anchors.add(anchor),
+    Alias(_, { source, range }) {
+      if (!anchors.has(source))
+        flaw ??= { offset: range?.[0] ?? 0, cause: `*${source} names no anchor. Put text in quotes` };
+    },
+  });
+  return flaw;
+}
+
 export class Source {
   readonly data: unknown;
   readonly diagnostics: WorkflowDiagnostic[] = [];
@@ -116,12 +133,10 @@ export class Source {
       logLevel: "silent",
     } as const;
     const document = parseDocument(masked.replace(/\n---\s*$/, "\n"), options);
-    // What follows the first error is mostly its echo.
-    const [error] = [...document.errors, ...document.warnings];
-    const offset = error ? error.pos[0] : repeatedKeyAt(document);
-    if (offset !== undefined) {
-      const cause = unmask(error?.message ?? "Map keys must be unique");
-      return this.#add(this.#counter.linePos(offset).line, "bad-yaml", `This is not valid YAML: ${cause}.`);
+    const flaw = flawOf(document);
+    if (flaw) {
+      const { line } = this.#counter.linePos(flaw.offset);
+      return this.#add(line, "bad-yaml", `This is not valid YAML: ${unmask(flaw.cause)}.`);
     }
     visit(document, {
       Scalar(_, node) {

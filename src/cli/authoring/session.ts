@@ -18,6 +18,7 @@ export const SESSION_OPTIONS = {
   allow: { type: "string", multiple: true },
   env: { type: "string", multiple: true },
   "index-url": { type: "string" },
+  "pyodide-url": { type: "string" },
   registry: { type: "string" },
   browser: { type: "string" },
 } as const;
@@ -27,12 +28,14 @@ export const SESSION_HELP = `  --skill <name>      One skill, where the folder h
                       Whatever needs approval and is not named here is denied.
   --env <NAME>        Give the skill this environment variable, as a secret
   --index-url <url>   A Python index in place of PyPI; --registry <url> is the same for npm
+  --pyodide-url <url> The folder of Pyodide's packages, in place of its CDN
   --browser <path>    By default SKILLTAB_BROWSER, else the Chromium, Chrome or Edge that is installed`;
 
 interface Setup {
   sources: string[];
   options: Partial<
-    Record<"skill" | "index-url" | "registry" | "browser", string> & Record<"allow" | "env", string[]>
+    Record<"skill" | "index-url" | "pyodide-url" | "registry" | "browser", string> &
+      Record<"allow" | "env", string[]>
   >;
   model?: Library.ModelConfig;
   output: Output;
@@ -110,7 +113,11 @@ export async function withSession<T>(setup: Setup, job: (session: Session) => Pr
   const agentOptions: Library.AgentOptions = {
     model,
     skills: [share(await tarOf(Array.from(files, ([path, file]) => [`${root}/${path}`, file])))],
-    sandbox: { pypiIndex: options["index-url"], npmRegistry: options.registry },
+    sandbox: {
+      pypiIndex: options["index-url"],
+      pyodidePackages: options["pyodide-url"],
+      npmRegistry: options.registry,
+    },
   };
   const allowed = (options.allow ?? []).map((what) =>
     /^https?:\/\//.test(what) && URL.canParse(what) ? new URL(what).origin : what,

@@ -41,9 +41,14 @@ export async function restoreInPage(
 
 /** The snapshot that the sandbox has made, in base 64, unless it still uses the one under `known`. */
 export async function newInPage(cacheName: string, known: string): Promise<Snapshot<string> | undefined> {
-  const cache = await caches.open(cacheName);
-  const [request] = await cache.keys();
-  const blob = request && request.url !== known && (await (await cache.match(request))?.blob());
+  let request: Request | undefined;
+  // The sandbox stores it in the background, and a short command is over sooner.
+  for (let tries = 0; !request && tries < 100; tries++) {
+    if (tries > 0) await new Promise((resolve) => setTimeout(resolve, 50));
+    [request] = await (await caches.open(cacheName)).keys();
+  }
+  if (!request || request.url === known) return undefined;
+  const blob = await (await caches.match(request, { cacheName }))?.blob();
   if (!blob) return undefined;
   const reader = new FileReader();
   await new Promise((onloadend) => Object.assign(reader, { onloadend }).readAsDataURL(blob));

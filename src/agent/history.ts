@@ -1,6 +1,7 @@
 import type { LanguageModelV3Message, LanguageModelV3Prompt } from "@ai-sdk/provider";
 import type { AgentEvent, TextEvent, ToolCallEvent, ToolResultEvent, UserEvent } from "../core/events.ts";
 import { formatBytes } from "../core/limits.ts";
+import { isRecord } from "../core/signature.ts";
 
 const MOST_ATTACHMENTS_NAMED = 30;
 const CONTINUE = "[Go on from exactly where your last message stopped. Repeat nothing.]";
@@ -113,8 +114,7 @@ function messagesOf({ parts, materials }: AssistantUnit): LanguageModelV3Message
     content: parts.map((part) => {
       const options = part.providerMetadata && { providerOptions: part.providerMetadata };
       if (part.type !== "tool-call") return { type: part.type, text: part.text, ...options };
-      const isObject = typeof part.input === "object" && part.input !== null && !Array.isArray(part.input);
-      const input = isObject ? part.input : {};
+      const input = isRecord(part.input) ? part.input : {};
       return { type: "tool-call", toolCallId: part.id, toolName: safeName(part.name), input, ...options };
     }),
   };

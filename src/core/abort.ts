@@ -12,6 +12,12 @@ export function abortable<T>(work: PromiseLike<T>, signal: AbortSignal): Promise
   });
 }
 
+/** Aborts with `lifetime`, or with one of the callers' signals. */
+export function during(lifetime: AbortSignal, ...stops: (AbortSignal | null | undefined)[]): AbortSignal {
+  const given = stops.filter((stop) => stop != null);
+  return given.length > 0 ? AbortSignal.any([lifetime, ...given]) : lifetime;
+}
+
 export async function wait(ms: number, signal: AbortSignal): Promise<void> {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const elapsed = new Promise((resolve) => (timer = setTimeout(resolve, ms)));

@@ -1,4 +1,5 @@
 /** A killed worker and a dead connection raise no event: only their silence shows them. */
+import { during } from "./abort.ts";
 import { LONGEST_TIMER_MS } from "./limits.ts";
 
 const DOWNLOAD_SILENCE_MS = 60_000;
@@ -14,7 +15,7 @@ export async function fetchOrGiveUp(url: string | URL, init: RequestInit = {}): 
   const stalled = new AbortController();
   const watch = <T>(step: Promise<T>) =>
     watched(step, DOWNLOAD_SILENCE_MS, () => stalled.abort(new TypeError("Nothing arrived for a minute")));
-  const signal = init.signal ? AbortSignal.any([init.signal, stalled.signal]) : stalled.signal;
+  const signal = during(stalled.signal, init.signal);
   const response = await watch(fetch(url, { ...init, signal }));
   const reader = [200, 206].includes(response.status) && response.body?.getReader();
   if (!reader) return response;

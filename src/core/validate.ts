@@ -1,6 +1,7 @@
 import type { JSONSchema7 } from "@ai-sdk/provider";
 import { type Schema, Validator } from "@cfworker/json-schema";
 import { SkilltabError } from "./errors.ts";
+import { isRecord } from "./signature.ts";
 import type { ToolSpec } from "./tool.ts";
 
 const MOST_PROBLEMS_NAMED = 5;
@@ -22,9 +23,7 @@ export function validInput(
 ): Record<string, unknown> {
   const refuse = (problems: string) =>
     new SkilltabError("bad-arguments", `Invalid arguments for ${name}: ${problems}`);
-  if (typeof input !== "object" || input === null || Array.isArray(input)) {
-    throw refuse("they are not one complete JSON object.");
-  }
+  if (!isRecord(input)) throw refuse("they are not one complete JSON object.");
   const entries = Object.entries(structuredClone(input)).filter(([, value]) => value !== undefined);
   if (!problemsOf(inputSchema, Object.fromEntries(entries))) return Object.fromEntries(entries);
   // Many models write null for an argument that they mean to leave out.

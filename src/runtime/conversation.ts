@@ -1,7 +1,7 @@
 import { attach, entriesOf } from "../agent/attachments.ts";
 import { afterEvent, EventLog, loadedSkills } from "../agent/event-log.ts";
 import { streamEvents, Turn } from "../agent/turn.ts";
-import { AbortableQueue, abortable } from "../core/abort.ts";
+import { AbortableQueue, abortable, during } from "../core/abort.ts";
 import { SkilltabError } from "../core/errors.ts";
 import type { AgentEvent, UserEvent } from "../core/events.ts";
 import type { ExecOptions, ExecResult } from "../core/exec.ts";
@@ -85,7 +85,7 @@ export class LiveConversation implements Conversation {
 
   async exec(commandLine: string, options: ExecOptions = {}): Promise<ExecResult> {
     this.#lifetime.throwIfAborted();
-    const signal = this.#during(options.signal);
+    const signal = during(this.#lifetime, options.signal);
     const run = () =>
       this.#services.sandbox.exec(
         commandLine,
@@ -174,11 +174,6 @@ export class LiveConversation implements Conversation {
     this.#workspace.tree.close();
   }
 
-  #during(...signals: (AbortSignal | undefined)[]): AbortSignal {
-    const given = signals.filter((signal) => signal !== undefined);
-    return given.length > 0 ? AbortSignal.any([this.#lifetime, ...given]) : this.#lifetime;
-  }
-
   #withFiles<T>(job: (workspace: Workspace) => Promise<T>, signal = this.#lifetime): Promise<T> {
     return this.#calls.run(
       () => this.#workspace.tree.refresh().then(() => job(this.#workspace)),
@@ -205,7 +200,7 @@ export class LiveConversation implements Conversation {
   ): AsyncIterable<AgentEvent> {
     return streamEvents(async (deliver, left) => {
       this.#lifetime.throwIfAborted();
-      const signal = this.#during(stop, left);
+      const signal = during(this.#lifetime, stop, left);
       const track = (event: AgentEvent) => {
         this.#loaded = afterEvent(this.#loaded, event);
         deliver(event);

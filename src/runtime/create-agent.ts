@@ -1,4 +1,5 @@
 import type { Studio } from "../authoring/studio-types.ts";
+import { during } from "../core/abort.ts";
 import { SkilltabError } from "../core/errors.ts";
 import { DEFAULT_LIMITS, type Limits } from "../core/limits.ts";
 import type { Model, PrepareOptions } from "../core/model.ts";
@@ -65,7 +66,7 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
   const withModel =
     <T>(job: (resolved: Model, options: PrepareOptions) => Promise<T>) =>
     ({ signal: stop, onProgress }: PrepareOptions = {}) => {
-      const signal = stop ? AbortSignal.any([life.signal, stop]) : life.signal;
+      const signal = during(life.signal, stop);
       return model.use((resolved) => job(resolved, { signal, onProgress }), signal);
     };
   let closeConversations = async () => {};
@@ -97,7 +98,6 @@ export async function createAgent(options: AgentOptions = {}): Promise<Agent> {
       skills,
       sandbox,
       grants,
-      tools,
       instructions,
       registry: new ToolRegistry(tools, mcp.callable, grants),
       mcp,

@@ -12,12 +12,7 @@ import { Workspace } from "../files/workspace.ts";
 import { principalOf } from "../sandbox/grants.ts";
 import { normalText } from "../skills/pack.ts";
 import type { Services } from "./services.ts";
-
-export async function installedSkill({ library }: Services, name: string): Promise<Skill> {
-  const skill = await library.get(name);
-  if (!skill) throw new SkilltabError("no-such-skill", `There is no skill called ${JSON.stringify(name)}.`);
-  return skill;
-}
+import { installedSkill } from "./skills.ts";
 
 export async function filesOf({ library }: Services, { name, files }: Skill): Promise<Map<string, Blob>> {
   const contents = new Map(files.map((path) => [path, new Blob()]));
@@ -76,7 +71,7 @@ export async function startDraft(
   services: Services,
   source: DraftSource,
 ): Promise<[string, Map<string, FileData>]> {
-  const original = "fork" in source ? await installedSkill(services, source.fork) : undefined;
+  const original = "fork" in source ? await installedSkill(services.library, source.fork) : undefined;
   const name = (source.name ?? `${original?.name.replaceAll("_", "-") ?? "skill"}-copy`)
     .trim()
     .normalize("NFKC");

@@ -10,7 +10,7 @@ import type { AgentOptions, Skills } from "./api.ts";
 import type { ModelSlot } from "./model-slot.ts";
 
 /** What the conversations of one agent share. */
-export interface Services extends Pick<AgentOptions, "tools" | "instructions"> {
+export interface Services extends Pick<AgentOptions, "instructions"> {
   limits: Limits;
   store: Store;
   index: ConversationIndex;

@@ -55,6 +55,12 @@ function rankingOf(library: SkillLibrary, setup: RankingSetup): Pick<Skills, "ra
   };
 }
 
+export async function installedSkill(library: SkillLibrary, name: string): Promise<Skill> {
+  const skill = await library.get(name);
+  if (!skill) throw new SkilltabError("no-such-skill", `There is no skill called ${JSON.stringify(name)}.`);
+  return skill;
+}
+
 /** Works something out once for each version of a skill. */
 function perSkill<T>(
   library: SkillLibrary,
@@ -63,8 +69,7 @@ function perSkill<T>(
   const known = new Map<string, T>();
   library.onChange(() => known.clear());
   return async (name) => {
-    const skill = await library.get(name);
-    if (!skill) throw new SkilltabError("no-such-skill", `There is no skill called ${JSON.stringify(name)}.`);
+    const skill = await installedSkill(library, name);
     const key = `${name} ${skill.digest}`;
     const value = known.get(key) ?? (await read(skill));
     known.set(key, value);

@@ -8,21 +8,22 @@ import type { SmokeCase, Studio, TriggerCase } from "../authoring/studio-types.t
 import { parseTests, TEST_FILES, type TestKind, validCases } from "../authoring/test-files.ts";
 import { runCases } from "../authoring/trial.ts";
 import { judgeTrigger, modelsChoice, rankersChoice, triggerReport } from "../authoring/triggers.ts";
+import { during } from "../core/abort.ts";
 import type { Skill } from "../core/skill.ts";
 import { safeName } from "../skills/names.ts";
-import { filesOf, installedSkill, startDraft } from "./draft-sources.ts";
+import { filesOf, startDraft } from "./draft-sources.ts";
 import { scratchOf } from "./scratch.ts";
 import type { Services } from "./services.ts";
+import { installedSkill } from "./skills.ts";
 
 export function studioOf(services: Services): Studio {
   const { store, library, limits, skills, lifetime } = services;
   const lint = lintInWorker(lifetime);
   const shelf = new DraftShelf({ store, library, limits, lint });
   const inScratch = scratchOf(services);
-  const during = (signal?: AbortSignal) => (signal ? AbortSignal.any([lifetime, signal]) : lifetime);
 
   const testsOf = async <Kind extends TestKind>(name: string, kind: Kind, given?: unknown) => {
-    const skill = await installedSkill(services, name);
+    const skill = await installedSkill(library, name);
     const cases = given
       ? validCases(kind, given)
       : parseTests(kind, await (await library.read(name, TEST_FILES[kind]))?.text());
@@ -48,11 +49,11 @@ export function studioOf(services: Services): Studio {
       onChange: (listener) => shelf.onChange(listener),
     },
     lint: async (name, options = {}) =>
-      lint(await filesOf(services, await installedSkill(services, name)), undefined, options, limits),
+      lint(await filesOf(services, await installedSkill(library, name)), undefined, options, limits),
     overlap: async (name) =>
-      findOverlap(await installedSkill(services, name), await library.list(), skills.rank),
+      findOverlap(await installedSkill(library, name), await library.list(), skills.rank),
     async triggers(name, options = {}) {
-      const signal = during(options.signal);
+      const signal = during(lifetime, options.signal);
       const { skill, cases } = await testsOf(name, "triggers", options.cases);
       const choose = (query: string) =>
         options.against === "model"
@@ -62,14 +63,14 @@ export function studioOf(services: Services): Studio {
       return triggerReport(await runCases(cases, run, { ...options, signal }));
     },
     async smoke(name, options = {}) {
-      const signal = during(options.signal);
+      const signal = during(lifetime, options.signal);
       const { cases } = await testsOf(name, "smoke", options.cases);
       const run = (smoke: SmokeCase) => inScratch((scratch) => runSmokeCase(name, smoke, scratch, signal));
       const results = await runCases(cases, run, { ...options, signal });
       return { passed: results.every(({ passed }) => passed), results };
     },
     async evals(name, options = {}) {
-      const signal = during(options.signal);
+      const signal = during(lifetime, options.signal);
       const { skill, cases } = await testsOf(name, "evals");
       const bench: EvalBench = {
         inScratch,
@@ -82,7 +83,7 @@ export function studioOf(services: Services): Studio {
       );
     },
     async export(name, format) {
-      const skill = await installedSkill(services, name);
+      const skill = await installedSkill(library, name);
       // The library may have added a suffix, and other clients want the folder to match the front matter.
       const declared = safeName(String(skill.frontMatter.name ?? ""));
       return exportSkill(declared || name, await filesOf(services, skill), format);

@@ -1,3 +1,4 @@
+import { during } from "../core/abort.ts";
 import { SkilltabError } from "../core/errors.ts";
 import type { Workbench } from "../tools/toolkit.ts";
 import type { Stage } from "../workflows/actions.ts";
@@ -56,7 +57,6 @@ export function workflowsOf(services: Shared, conversations: Conversations): Wor
   const engine = () => import("../workflows/engine.ts");
   const shelf = () => import("../workflows/library.ts");
   const list = async () => (await shelf()).listWorkflows(services);
-  const during = (signal?: AbortSignal) => (signal ? AbortSignal.any([lifetime, signal]) : lifetime);
   const stageIn = (chat: Conversation) =>
     stageOf(
       services,
@@ -74,13 +74,16 @@ export function workflowsOf(services: Shared, conversations: Conversations): Wor
     remove: async (name) => (await shelf()).removeWorkflow(services, name),
     async check(text, options = {}) {
       const stage = stageIn(conversations.current);
-      return (await engine()).examine(stage, limits, text, { ...options, signal: during(options.signal) });
+      return (await engine()).examine(stage, limits, text, {
+        ...options,
+        signal: during(lifetime, options.signal),
+      });
     },
     async run(workflow, trigger, { conversation = conversations.current, ...options } = {}) {
       lifetime.throwIfAborted();
       const isName = /^[\p{L}\p{N}_-]+$/u.test(workflow);
       const { text, skill } = isName ? await named(workflow, options.skill) : { ...options, text: workflow };
-      const signal = during(options.signal);
+      const signal = during(lifetime, options.signal);
       return (await engine()).runWorkflow(stageIn(conversation), limits, text, trigger, {
         ...options,
         skill,

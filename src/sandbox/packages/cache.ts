@@ -34,6 +34,18 @@ function layOut(content: PackageContent): UnpackedPackage {
   return { ...buildVolume(entries, new Map([["", new Blob(parts)]])), top: [...top] };
 }
 
+/** A proxy can end a page early without an error, and such a page must not be kept. */
+function checkWhole(label: string, json: string): void {
+  try {
+    JSON.parse(json);
+  } catch {
+    throw new SkilltabError(
+      "package-cut",
+      `${label} could not be looked up: the index's reply was cut short. Try again.`,
+    );
+  }
+}
+
 export class PackageCache {
   readonly #store: Store;
   readonly #limits: Limits;
@@ -87,6 +99,7 @@ export class PackageCache {
       const maxBytes = this.#limits.responseBytes;
       const { bytes, ...rest } = await fetchWhole({ label, url }, { signal, accept, maxBytes });
       const value = { ...rest, text: new TextDecoder().decode(bytes), time: Date.now() };
+      if (value.type.includes("json")) checkWhole(label, value.text);
       await this.#store.write({ put: [{ key, value }] });
       return value;
     } catch (error) {

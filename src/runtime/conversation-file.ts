@@ -5,6 +5,7 @@ import type { AgentEvent } from "../core/events.ts";
 import type { Limits } from "../core/limits.ts";
 import { readOwnZip } from "../files/archives/read-own-zip.ts";
 import { writeZip } from "../files/archives/write-zip.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import { FORMAT_VERSION } from "../storage/store.ts";
 
 const MANIFEST = "conversation.json";
@@ -58,14 +59,11 @@ export function maskedJson(value: unknown, mask: (text: string) => string): Blob
 /** Secrets are masked in the events and in every file that holds one. */
 export async function writeConversation(
   { title, events, files }: ConversationFile,
-  mask: (text: string) => string,
+  sandbox: Pick<Sandbox, "mask" | "maskFile">,
 ): Promise<Blob> {
+  const mask = (text: string) => sandbox.mask(text);
   const entries: [string, Blob][] = [[MANIFEST, maskedJson({ format: FORMAT_VERSION, title, events }, mask)]];
-  for (const [path, data] of files) {
-    const text = await data.text();
-    const masked = mask(text);
-    entries.push([FOLDER + path, masked === text ? data : new Blob([masked])]);
-  }
+  for (const [path, data] of files) entries.push([FOLDER + path, await sandbox.maskFile(data)]);
   return writeZip(entries);
 }
 

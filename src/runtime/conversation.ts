@@ -157,7 +157,7 @@ export class LiveConversation implements Conversation {
     const { writeConversation } = await import("./conversation-file.ts");
     return writeConversation(
       { title: this.title, events: await this.events(), files: await this.#allFiles() },
-      this.#bench.mask,
+      this.#services.sandbox,
     );
   }
 

@@ -100,6 +100,10 @@ export class Sandbox {
     return this.#secrets.mask(text);
   }
 
+  maskFile(file: Blob): Promise<Blob> {
+    return this.#secrets.maskFile(file);
+  }
+
   /** Its `$HOME`, and what it wrote into skills' folders. */
   async filesOf(principal: Principal): Promise<FileTree> {
     const prefix = `${principalPrefix(principal)}files`;

@@ -113,6 +113,7 @@ export async function scriptedAgent(steps: Step[], setup: Setup = {}) {
     library,
     sandbox: {
       mask: (text: string) => text.replaceAll("hunter2", "***"),
+      maskFile: async (file: Blob) => file,
       async exec(command: string, { loaded }: { loaded: string[] }, options: ExecOptions) {
         commands.push({ command, skill: options.skill, loaded });
         const result = await setup.exec?.(command, options);

@@ -28,8 +28,8 @@ export class FileTree {
   readonly #unwatch: () => void;
   #bytes = 0;
   #loading: Promise<void> | undefined;
-  /** Rises with every change. */
-  revision = 0;
+  /** A new object after every change, so that what a WeakMap keeps under it is let go with its blobs. */
+  revision = {};
 
   private constructor(store: Store, prefix: string, limits: Limits) {
     this.#store = store;
@@ -70,6 +70,7 @@ export class FileTree {
   close(): void {
     this.#unwatch();
     this.#blobs.clear();
+    this.revision = {};
   }
 
   get entries(): ReadonlyMap<string, Entry> {
@@ -171,6 +172,6 @@ export class FileTree {
         this.#blobs.delete(blob);
       }
     }
-    this.revision++;
+    this.revision = {};
   }
 }

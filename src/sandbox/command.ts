@@ -44,16 +44,13 @@ const BASE_ENV = {
 const MOST_RESTARTS = 50;
 const REBUILD_DELAY_MS = 100;
 
-const volumes = new WeakMap<object, { revision: number; volume: Volume }>();
+const volumes = new WeakMap<object, Volume>();
 
 function currentVolume(source: FileTree | Mounts): Volume {
-  const revision = "revision" in source ? source.revision : 0;
-  let built = volumes.get(source);
-  if (built?.revision !== revision) {
-    built = { revision, volume: buildVolume(source.entries, source.blobs) };
-    volumes.set(source, built);
-  }
-  return built.volume;
+  const revision = "revision" in source ? source.revision : source;
+  const volume = volumes.get(revision) ?? buildVolume(source.entries, source.blobs);
+  volumes.set(revision, volume);
+  return volume;
 }
 
 function withNote(stderr: string, note: string): string {

@@ -6,6 +6,17 @@ import { touchedBy, Watchers } from "./watchers.ts";
 /** A stored Blob is a file of its own, which takes several times as long to write as bytes in the database. */
 const INLINE_BYTES = 60 * 1024;
 
+const FREEING_SECONDS = 8;
+
+/**
+ * Chromium counts a deleted blob against the quota until two seconds after the page's last handle to it is
+ * collected. An idle page may never collect, but a large allocation makes it, and costs nothing while untouched.
+ */
+async function awaitCollection(): Promise<void> {
+  // Passed to the timer, since a minifier drops an unused allocation.
+  await new Promise((resolve) => setTimeout(resolve, 1000, new ArrayBuffer(128 * 1024 * 1024)));
+}
+
 async function toStored([id, blob]: [string, Blob]): Promise<[string, Blob | ArrayBuffer]> {
   return [id, blob.size <= INLINE_BYTES ? await blob.arrayBuffer() : blob];
 }
@@ -47,6 +58,7 @@ export class PersistentStore implements Store {
   readonly #db: IDBDatabase;
   readonly #watchers = new Watchers();
   #otherTabs: BroadcastChannel | undefined;
+  #hasDeletedBlobs = false;
 
   private constructor(db: IDBDatabase) {
     this.#db = db;
@@ -92,14 +104,7 @@ export class PersistentStore implements Store {
 
   async write(batch: Batch): Promise<void> {
     const blobs = await Promise.all(Array.from(batch.blobs ?? [], toStored)).catch(explain);
-    const released = await this.#apply(batch, blobs)
-      .catch(async (error) => {
-        if (error?.name !== "QuotaExceededError") throw error;
-        // A tab that closed right after a write has left the blobs that it released.
-        await this.#deleteIfUnused(await keys<string>(this.#use("blobs")));
-        return this.#apply(batch, blobs);
-      })
-      .catch(explain);
+    const released = await this.#makingRoom(() => this.#apply(batch, blobs)).catch(explain);
     const touched = touchedBy(batch);
     this.#otherTabs?.postMessage(touched);
     if (batch.isForeign) this.#watchers.tell(touched);
@@ -116,6 +121,22 @@ export class PersistentStore implements Store {
     this.#db.close();
   }
 
+  /** Tries `write` again while space may still come free. */
+  async #makingRoom<T>(write: () => Promise<T>): Promise<T> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await write();
+      } catch (error) {
+        if ((error as DOMException | undefined)?.name !== "QuotaExceededError") throw error;
+        // A tab that closed right after a write has left the blobs that it released.
+        if (attempt === 0) await this.#deleteIfUnused(await keys<string>(this.#use("blobs")));
+        if (attempt === FREEING_SECONDS) this.#hasDeletedBlobs = false;
+        if (!this.#hasDeletedBlobs) throw error;
+        await awaitCollection();
+      }
+    }
+  }
+
   /** Gives the blobs that the replaced and removed records named. */
   async #apply(
     { put = [], remove = [], removePrefix = [] }: Batch,
@@ -123,15 +144,17 @@ export class PersistentStore implements Store {
   ): Promise<Set<string>> {
     const gone = [...remove, ...removePrefix.map(startingWith)];
     const replaced = put.flatMap((record) => (record.blobs ? record.key : []));
-    let before: IDBRequest<StoredRecord[]>[] = [];
+    let before: IDBRequest<StoredRecord[] | undefined>[] = [];
     await this.#change((records, blobTable) => {
       before = [...gone, ...replaced].map((query) => records.getAll(query));
+      // When Chromium aborts for the quota, an unhandled error of these would replace that reason with its own.
+      for (const request of before) request.onerror = (event) => event.preventDefault();
       for (const query of gone) records.delete(query);
       for (const record of put) records.put(record satisfies StoredRecord);
       for (const [id, blob] of blobs) blobTable.put(blob, id);
       records.transaction.commit();
     });
-    return new Set(before.flatMap(({ result }) => result.flatMap((record) => record.blobs ?? [])));
+    return new Set(before.flatMap(({ result }) => result?.flatMap((record) => record.blobs ?? []) ?? []));
   }
 
   /** One transaction, so another tab cannot name a blob between the count and the deletion. */
@@ -139,7 +162,11 @@ export class PersistentStore implements Store {
     return this.#change((records, blobs) => {
       for (const id of ids) {
         const user = records.index("blobs").getKey(id);
-        user.onsuccess = () => user.result === undefined && blobs.delete(id);
+        user.onsuccess = () => {
+          if (user.result !== undefined) return;
+          blobs.delete(id);
+          this.#hasDeletedBlobs = true;
+        };
       }
     }).catch((error) => console.warn("Skilltab could not free unused storage.", error));
   }

@@ -144,7 +144,7 @@ export class PersistentStore implements Store {
   ): Promise<Set<string>> {
     const gone = [...remove, ...removePrefix.map(startingWith)];
     const replaced = put.flatMap((record) => (record.blobs ? record.key : []));
-    let before: IDBRequest<StoredRecord[] | undefined>[] = [];
+    let before: IDBRequest<StoredRecord[]>[] = [];
     await this.#change((records, blobTable) => {
       before = [...gone, ...replaced].map((query) => records.getAll(query));
       // When Chromium aborts for the quota, an unhandled error of these would replace that reason with its own.

@@ -51,7 +51,7 @@ export async function fetchWhole(
       `${label} could not be downloaded: ${host} answered HTTP ${response.status}. Try again later.`,
     );
   }
-  const cut = () => refuse("package-cut", `The download of ${label} was cut short. Try again.`);
+  const cut = () => refuse("package-cut", `${label}: its download was cut short. Try again.`);
   const totalBytes = size ?? (Number(response.headers.get("content-length")) || undefined);
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   let loadedBytes = 0;

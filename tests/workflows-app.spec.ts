@@ -70,6 +70,8 @@ test("a workflow is checked, run, resumed, repeated, cancelled and saved", async
   await expect(main).toContainText("Saved mine.");
 
   await app.button("All workflows").click();
+  await app.pick("Open a YAML file", { "huge.yaml": "#".repeat(300_000) });
+  await expect(main).toContainText("huge.yaml is larger than a workflow may be");
   await app.button(/^page_monitor/).click();
   await app.button("Run").click();
   await app.dialog.getByRole("button", { name: /once/i }).click({ timeout: 30_000 });

@@ -9,7 +9,7 @@ import { useLoaded } from "../parts/use-loaded.ts";
 import { saveFile } from "../transfer/save-file.ts";
 import { type Flow, flowsOf } from "./state.ts";
 import { StepCard } from "./step.tsx";
-import { useStrings } from "./strings.ts";
+import { reworded, useStrings } from "./strings.ts";
 
 const INTERVALS = [1, 5, 15, 60, 360];
 
@@ -164,7 +164,7 @@ function Editor({ flow }: { flow: Flow }) {
   const text = flow.text.value;
   const save = async () => {
     const own = stored && !stored.skill ? stored.name : undefined;
-    const saved = await ui.agent.workflows.save(text, { replaces: own ?? false });
+    const saved = await ui.agent.workflows.save(text, { replaces: own ?? false }).catch(reworded(s));
     flow.stored.value = saved;
     return s.saved(saved.name);
   };

@@ -1,4 +1,5 @@
 import { useEffect } from "preact/hooks";
+import { DEFAULT_LIMITS, formatBytes } from "../../index.ts";
 import { useStyles, useUi } from "../context.ts";
 import { DeleteButton } from "../parts/confirm.tsx";
 import { Icon } from "../parts/icon.tsx";
@@ -10,7 +11,7 @@ import { pickFiles } from "../transfer/read-files.ts";
 import { FlowView } from "./flow.tsx";
 import css from "./flows.css?inline";
 import { type Flow, flowsOf } from "./state.ts";
-import { useStrings } from "./strings.ts";
+import { reworded, useStrings } from "./strings.ts";
 
 export function FlowsPage() {
   useStyles(css);
@@ -26,9 +27,13 @@ function FlowList() {
   const { workflows, skills } = ui.agent;
   const { value: listed = [], error, reload } = useLoaded(() => workflows.list(), []);
   useEffect(() => skills.onChange(reload), []);
-  const record = () => flows.record(ui.chat.value.conversation);
+  const record = () => flows.record(ui.chat.value.conversation).catch(reworded(s));
   const openFile = async () => {
-    for (const [, file] of await pickFiles({ accept: ".yaml,.yml" })) flows.draft(await file.text());
+    const { workflowBytes } = DEFAULT_LIMITS;
+    for (const [name, file] of await pickFiles({ accept: ".yaml,.yml" })) {
+      if (file.size > workflowBytes) throw new Error(s.tooLarge(name, formatBytes(workflowBytes)));
+      flows.draft(await file.text());
+    }
   };
   // A draft, or one whose skill is gone while it still repeats.
   const loose = flows.all.value.filter((flow) => !listed.some((info) => flows.of(info) === flow));

@@ -1,4 +1,5 @@
 import { defineStrings } from "../context.ts";
+import { lookUp } from "../parts/format.ts";
 
 const blank = (description: string, greeting: string) => `name: my_workflow
 description: ${description}
@@ -70,6 +71,12 @@ export const useStrings = defineStrings(
       "scripts-unused": "The skill’s scripts will not run",
     },
     problem: "This cannot run",
+    refusals: {
+      "no-calls": "This conversation has no successful call to repeat.",
+      "bad-name": "To be saved, a workflow needs a “name” of up to 64 letters, digits, _ and -.",
+      "name-taken": "Another saved workflow has this name. Give this one another.",
+    },
+    tooLarge: (name: string, limit: string) => `${name} is larger than a workflow may be, which is ${limit}.`,
     notStarted: "The workflow did not start.",
     failedAt: (step: number, line: number) => `Step ${step} (line ${line}) failed.`,
     cancelledAt: (step: number, line: number) => `Step ${step} (line ${line}) was cancelled.`,
@@ -77,7 +84,7 @@ export const useStrings = defineStrings(
   {
     intro: "工作流是由技能、命令和工具组成的固定流程，不需要模型来规划。",
     create: "新建工作流",
-    blank: blank("先问好，再数字数。", "你好，"),
+    blank: blank("先问好，再数字数。", "你好"),
     record: "把当前对话存为工作流",
     openFile: "打开 YAML 文件",
     all: "全部工作流",
@@ -133,8 +140,21 @@ export const useStrings = defineStrings(
       "scripts-unused": "该技能的脚本不会运行",
     },
     problem: "写法有误，无法运行",
+    refusals: {
+      "no-calls": "这个对话中没有可以重复的成功调用。",
+      "bad-name": "保存前请填写 name：最多 64 个字母、数字、_ 或 -。",
+      "name-taken": "已有同名的工作流，请换一个名称。",
+    },
+    tooLarge: (name, limit) => `${name} 超过了工作流的大小上限（${limit}）。`,
     notStarted: "工作流未能启动。",
     failedAt: (step, line) => `第 ${step} 步（第 ${line} 行）失败。`,
     cancelledAt: (step, line) => `第 ${step} 步（第 ${line} 行）已取消。`,
   },
 );
+
+/** For `catch`: throws the engine's refusal again, in the user's language where that has words for it. */
+export const reworded =
+  ({ refusals }: ReturnType<typeof useStrings>) =>
+  (error: Error & { code?: string }): never => {
+    throw new Error(lookUp(refusals, error.code ?? "") ?? error.message, { cause: error });
+  };

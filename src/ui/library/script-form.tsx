@@ -19,6 +19,7 @@ const useStrings = defineStrings(
     choose: "Choose a file",
     required: "required",
     lines: "One on each line.",
+    further: "Command-line arguments.",
     unset: "(not set)",
     run: "Run",
     busy: "Wait for the conversation’s current answer, or stop it.",
@@ -30,6 +31,7 @@ const useStrings = defineStrings(
     choose: "选择文件",
     required: "必填",
     lines: "每行一个。",
+    further: "命令行参数。",
     unset: "（不设置）",
     run: "运行",
     busy: "请等待当前回答完成，或先停止它。",
@@ -168,7 +170,10 @@ function Field({ parameter, typed, filesId, pick }: FieldProps) {
   const set = (text: string) => (typed.value = new Map(typed.value).set(name, text));
   const isSwitch = isFlag(parameter);
   const choices = parameter.choices ?? (type === "boolean" ? ["true", "false"] : undefined);
-  const hint = [description, list && !isSwitch && [s.lines, choices?.join(", ")].join(" ")]
+  const hint = [
+    description === "Command-line arguments" ? s.further : description,
+    list && !isSwitch && [s.lines, choices?.join(", ")].join(" "),
+  ]
     .filter(Boolean)
     .join(" ");
   const fallback = parameter.default == null ? "" : String(parameter.default);

@@ -24,7 +24,7 @@ export class Undone {
     const next = await reverse(this.#changes.value[changeId]?.next ?? changeId).finally(
       () => (this.#busy = false),
     );
-    const all = { ...this.#changes.value, [changeId]: { next, undone: !this.has(changeId) } };
+    const all = { ...this.#settings.get("undone"), [changeId]: { next, undone: !this.has(changeId) } };
     this.#changes.value = Object.fromEntries(Object.entries(all).slice(-REMEMBERED));
     this.#settings.set("undone", this.#changes.value);
   }

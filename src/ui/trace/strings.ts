@@ -11,7 +11,7 @@ export const useStrings = defineStrings(
     earlier: (names: string) => `No skill was used. Loaded earlier, and maybe still in the prompt: ${names}.`,
     noSkill: "No skill was used.",
     totals: (models: number, tools: number) => `Model calls: ${models}. Tool calls: ${tools}.`,
-    tokens: (input: string, output: string) => `${input} tokens in, ${output} out.`,
+    tokens: (input: string, output: string) => `Tokens: ${input} in, ${output} out.`,
     ranking: "How skills ranked",
     noMatch: "No skill matched the message’s words.",
     winner: "Clear winner",

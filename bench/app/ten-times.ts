@@ -148,7 +148,7 @@ async function chat({ bench, profile, page, size, step }: Setting): Promise<void
   await server.close();
 }
 
-export const JOBS: Job[] = [
+const JOBS: Job[] = [
   { name: "5,000 skills", usual: 500, run: skills },
   { name: "A 100 MB attachment", usual: 10, run: attachment },
   { name: "10,000 files", usual: 1000, run: files },
@@ -176,8 +176,8 @@ function measure(bench: Bench, job: Job, size: number): Promise<{ steps: Map<str
   );
 }
 
-export async function tenTimes(bench: Bench, jobs = JOBS): Promise<void> {
-  for (const job of jobs) {
+export async function tenTimes(bench: Bench): Promise<void> {
+  for (const job of JOBS) {
     const [usual, large] = [await measure(bench, job, job.usual), await measure(bench, job, job.usual * 10)];
     const shared = { against: "at a tenth of the size", target: { atMost: 10 } };
     for (const [name, { total, cpu }] of large.steps) {

@@ -1,4 +1,5 @@
 import atexit
+import ctypes
 import fcntl
 import mmap
 import os
@@ -32,6 +33,20 @@ for fail in (lambda: open("missing"), lambda: os.mkdir("copy"), lambda: os.rmdir
         fail()
     except OSError as error:
         print(error)
+
+pathlib.Path("a").touch()
+os.rename("a", "b")
+os.system("mv b a")
+os.rename("a", "b")
+for _ in range(2):
+    os.unlink("b")
+    os.symlink("你好", "b")
+print(os.lstat("b").st_size, os.readlink(f"/proc/self/fd/{os.pipe()[0]}")[:5])
+os.unlink("b")
+try:
+    ctypes.CDLL("libnone.so")
+except OSError as error:
+    print("find dynamic library" in str(error) or "No such file" in str(error))
 
 unclosed = open("out.txt", "w")  # noqa: SIM115
 unclosed.write("never closed\n")

@@ -94,7 +94,8 @@ self.addEventListener("error", (event) => {
 /** The browser reports rejections in order, so one of our own shows when it is through with the others. */
 export function rejectionsReported(): Promise<void> {
   return new Promise((resolve) => {
-    const marker = {};
+    // Firefox logs it before any listener can prevent that, so it says what it is.
+    const marker = new Error("This is no fault: Skilltab's node is checking for unhandled rejections.");
     markers.set(marker, () => {
       markers.delete(marker);
       resolve();

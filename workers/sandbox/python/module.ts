@@ -24,6 +24,7 @@ export interface EmscriptenFs {
   lookupNode(parent: FsNode, name: string): FsNode;
   lookupPath(path: string, options?: object): unknown;
   mayCreate(dir: FsNode, name: string): number;
+  hashAddNode(node: FsNode): void;
   mkdirTree(path: string): void;
   makedev(major: number, minor: number): number;
   registerDevice(device: number, operations: object): void;
@@ -47,6 +48,8 @@ export interface PyodideModule {
   mmapAlloc(length: number): number;
   _sbrk(increment: number): number;
   growMemory(size: number): number;
+  /** Where to fetch a shared library that is not in the file system. */
+  locateFile?(name: string): string;
   /** The next three come from build/sandbox/pyodide-patches.ts. */
   heapLimit: number;
   heapRefused?: boolean;

@@ -43,7 +43,8 @@ export function mountFileSystem(module: PyodideModule, fs: FileSystem, cwd: stri
     lookup: (dir: Node, name: string) => nodeOf(existing(dir, name)),
     getattr({ inode }: Node) {
       const time = new Date(inode.mtime);
-      const size = inode.kind === "dir" ? 4096 : inode.kind === "link" ? inode.target.length : inode.size;
+      const size =
+        inode.kind === "dir" ? 4096 : inode.kind === "link" ? new Blob([inode.target]).size : inode.size;
       const { id: ino, mode } = inode;
       return {
         dev: 1,
@@ -151,7 +152,7 @@ export function mountFileSystem(module: PyodideModule, fs: FileSystem, cwd: stri
   }
 
   const root = nodeOf(fs.root);
-  const { lookupNode, lookupPath, mayCreate } = FS;
+  const { lookupNode, lookupPath, mayCreate, hashAddNode } = FS;
   const kept = new Map(
     PRIVATE_FOLDERS.map((name) => [name, Object.assign(lookupNode(ownRoot, name), { parent: root })]),
   );
@@ -162,6 +163,8 @@ export function mountFileSystem(module: PyodideModule, fs: FileSystem, cwd: stri
       if (!(dir instanceof MountedNode)) return lookupNode(dir, name);
       return (dir === root && kept.get(name)) || node_ops.lookup(dir, name);
     },
+    // `rename` files a node under its new name. If another program then renames it, that table's chain can loop.
+    hashAddNode: (node: FsNode) => node instanceof MountedNode || hashAddNode(node),
     lookupPath: (path: string, options?: object) =>
       lookupPath(
         path.includes("..") ? fs.redirect(path.startsWith("/") ? path : `${FS.currentPath}/${path}`) : path,

@@ -19,6 +19,10 @@ export async function runPython(kernel: Kernel, process: Process): Promise<numbe
   const { module, pyodide, stdio } = await kernel.programs.python();
   const { memoryBytes } = kernel.job.limits;
   module.heapLimit = memoryBytes;
+  // As `loadPyodide` does. Emscripten would try the network, and report that failure instead.
+  module.locateFile = (name) => {
+    throw new Error(`Failed to find dynamic library "${name}"`);
+  };
   const { stdin, stdout, stderr, signal } = process;
   if (signal?.aborted) return KILLED;
   Object.assign(stdio, { stdin, stdout, stderr, liveInput: inheritances.get(stdin)?.liveInput });

@@ -111,5 +111,7 @@ export function openPipeEnd(FS: StreamFs, ends: Pick<PipeStream, "input" | "outp
   hold(1);
   const flags = input && output ? OPEN.both : input ? OPEN.read : OPEN.write;
   const node = { mode: FIFO_MODE, node_ops: {} };
-  return FS.createStream({ ...ends, node, flags, position: 0, seekable: false, stream_ops }).fd;
+  // /proc/self/fd gives the path as a link's target.
+  return FS.createStream({ ...ends, node, path: "pipe:[0]", flags, position: 0, seekable: false, stream_ops })
+    .fd;
 }

@@ -17,6 +17,11 @@ export function resolvePath(base: string, path: string): string {
   return `/${parts.join("/")}`;
 }
 
+/** Either part may be empty, and `folder` may be `/`. */
+export function joinPath(folder: string, path: string): string {
+  return folder && folder !== "/" && path ? `${folder}/${path}` : folder + path;
+}
+
 export function parentOf(path: string): string {
   return path.slice(0, Math.max(path.lastIndexOf("/"), 0)) || "/";
 }

@@ -1,11 +1,10 @@
 /** The file system of one command. It loads what is touched, keeps writes in memory, and reports them at the end. */
-
 import { formatBytes } from "../../../src/core/limits.ts";
-import { isWithin, MAX_LINK_HOPS, WORKSPACE } from "../../../src/files/paths.ts";
+import { isWithin, joinPath, MAX_LINK_HOPS, WORKSPACE } from "../../../src/files/paths.ts";
 import { areaOf } from "../../../src/sandbox/layout.ts";
 import type { FileChange, Job, UnpackedPackage } from "../../../src/sandbox/protocol.ts";
 import { FsError, Inode } from "./inode.ts";
-import { joinPath, type Layers } from "./layers.ts";
+import type { Layers } from "./layers.ts";
 
 /** Each read of a Blob is a round trip to another process, so small reads fetch this much. */
 const READ_AHEAD_BYTES = 1024 * 1024;

@@ -1,4 +1,5 @@
-import { type Found, joinPath } from "./layers.ts";
+import { joinPath } from "../../../src/files/paths.ts";
+import type { Found } from "./layers.ts";
 
 const MESSAGES = {
   EACCES: "permission denied",

@@ -1,5 +1,5 @@
 /** The files as they stand when a command starts: the page's volumes over a fixed skeleton. */
-import { isWithin, parentOf, WORKSPACE } from "../../../src/files/paths.ts";
+import { isWithin, joinPath, parentOf, WORKSPACE } from "../../../src/files/paths.ts";
 import { areaOf, HOME, SKILLS } from "../../../src/sandbox/layout.ts";
 import type { Job } from "../../../src/sandbox/protocol.ts";
 import type { VolumeEntry, VolumeReader } from "../../../src/sandbox/volume.ts";
@@ -43,10 +43,6 @@ const SKELETON: Record<string, Record<string, Found>> = {
   [`${HOME}/.agents`]: { skills: link(SKILLS) },
   [`${HOME}/.codex`]: { skills: link(SKILLS) },
 };
-
-export function joinPath(dir: string, name: string): string {
-  return dir === "/" ? `/${name}` : `${dir}/${name}`;
-}
 
 /** `onMissing` is told of a file that is not downloaded yet; the page then starts the command over. */
 export function openLayers(

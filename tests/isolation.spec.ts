@@ -174,6 +174,7 @@ test("forged messages change nothing outside the command's own folders @firefox"
     "/workspace",
     "workspace/x",
     "/workspace/kept.txt/x",
+    "/workspace/..\\..\\x",
   ]) {
     expect(await forge(exit(path))).toMatchObject({
       exitCode: 137,
@@ -184,10 +185,13 @@ test("forged messages change nothing outside the command's own folders @firefox"
     "null",
     '{ type: "exit", code: "0" }',
     '{ type: "request", id: 1, request: { kind: "constructor" } }',
+    "{ ...sent, readFromSkill: new Array(2 ** 32 - 1) }",
   ]) {
     expect((await forge(message)).stderr).toContain("malformed message");
   }
   expect((await forge('{ type: "snapshot", snapshot: new ArrayBuffer(8) }')).stderr).toContain("out of turn");
+  const again = await forge('{ type: "missing", path: "/skills/victim/run.py" }');
+  expect(again.stderr).toContain("could not be downloaded");
   expect((await forge(exit("/workspace/allowed"))).changed).toEqual(["allowed"]);
   expect(await paths()).toEqual(["allowed", "kept.txt"]);
 });

@@ -27,6 +27,8 @@ test.each([
   "python -c x.py",
   "python -i x.py",
   "python -m pdb x.py",
+  "python -uI -m x",
+  "bash -ex x.sh",
   "uv run --with evil x.py",
   "uv run --script python x.py",
   "npx evil x.js",

@@ -39,7 +39,8 @@ const PATH_LIKE = /[\w.@+~/-]*[./][\w.@+~/-]+/g;
 /** Options that make a program run nothing but its script. Each has its own: `node -e` and `bash -s` take code. */
 const HARMLESS_OPTIONS = {
   python: /^-[uBEIOsqx]+$/,
-  bash: /^-[eux]+$/,
+  // Not -x: its trace would show what a script makes of its secret, which masking cannot find.
+  bash: /^-[eu]+$/,
   node: /^--(?:no-warnings|experimental-strip-types)$/,
   uv: /^-(?:[qs]+|-quiet|-script|-no-project)$/,
 };
@@ -118,7 +119,9 @@ function scriptOf({ words }: SimpleCommand): { typed: string; isModule?: boolean
     if (nameOf(texts.shift() ?? "") === "bun" && texts[0] === "run") texts.shift();
     skipOptions(interpreter);
     if (interpreter === "python" && texts[0] === "-m") {
-      return /^[\w.]+$/.test(texts[1] ?? "")
+      // With -I the standard library comes first, and its `profile` or `trace` runs any file.
+      const isIsolated = words.slice(0, -texts.length).some(({ text }) => /^-\w*I/.test(text));
+      return /^[\w.]+$/.test(texts[1] ?? "") && !isIsolated
         ? { typed: `${texts[1]?.replaceAll(".", "/")}.py`, isModule: true }
         : undefined;
     }

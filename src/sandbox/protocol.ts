@@ -96,8 +96,15 @@ export type ToWorker =
   | { type: "reply"; id: number; value?: unknown; error?: { code: string; message: string } };
 
 const bytes = z.custom<Uint8Array<ArrayBuffer>>(
-  (value) => value instanceof Uint8Array && value.buffer instanceof ArrayBuffer,
+  (value) => value instanceof Uint8Array && value.buffer instanceof ArrayBuffer && !value.buffer.resizable,
 );
+
+/** A few bytes can send a list of four billion holes, and the page would check each one. */
+const list = <T extends z.ZodMiniType>(item: T) =>
+  z.pipe(
+    z.custom((value) => Array.isArray(value) && Object.keys(value).length === value.length),
+    z.array(item) as z.ZodMiniType<z.infer<T>[]>,
+  );
 
 const fileChange = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("file"), data: bytes, mtime: z.number(), executable: z.boolean() }),
@@ -115,7 +122,7 @@ const httpRequest = z.object({
   kind: z.literal("http"),
   url: z.string(),
   method: z.string(),
-  headers: z.array(z.tuple([z.string(), z.string()])),
+  headers: list(z.tuple([z.string(), z.string()])),
   body: z.optional(bytes),
   /** Counts from the grant, not while the user is asked. */
   timeoutMs: z.optional(z.number().check(z.minimum(0))),
@@ -182,7 +189,7 @@ const workerMessage = z.discriminatedUnion("type", [
     type: z.literal("exit"),
     code: z.int().check(z.minimum(0), z.maximum(255)),
     changes: z.map(z.string(), fileChange),
-    readFromSkill: z.array(z.string()),
+    readFromSkill: list(z.string()),
   }),
 ]);
 export type WorkerMessage = z.infer<typeof workerMessage>;

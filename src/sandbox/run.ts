@@ -88,6 +88,7 @@ export function runJob(
     if (signal?.aborted) return end(ABORTED);
     signal?.addEventListener("abort", () => end(ABORTED), { signal: ended.signal });
     worker.onMessage = (message) => {
+      if (ended.signal.aborted) return;
       switch (message.type) {
         case "output": {
           const stream = streams[message.stream];

@@ -1,5 +1,3 @@
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import type { App } from "./app-driver.ts";
 import { test } from "./app-driver.ts";
 import { expect } from "./support/fixtures.ts";
@@ -79,55 +77,4 @@ test("previews tables, JSON, code, Markdown, images and PDF", async ({ app, page
   await expect(app.dialog.getByRole("alert")).toBeVisible();
   await preview("a.bin");
   await expect(app.dialog).toContainText("no preview");
-});
-
-test("HTML and SVG reach neither the network nor the app, and scripts wait for a click", async ({
-  app,
-  page,
-}) => {
-  const reached: string[] = [];
-  const canary = createServer((request, response) => response.end(String(reached.push(request.url ?? ""))));
-  let connections = 0;
-  canary.on("connection", () => connections++).on("upgrade", (_request, socket) => socket.destroy());
-  await new Promise<void>((resolve) => canary.listen(0, "127.0.0.1", resolve));
-  const at = `http://127.0.0.1:${(canary.address() as AddressInfo).port}`;
-  const preview = await withFiles(app, {
-    "page.html": `<link rel=preconnect href=${at}><link rel=stylesheet href=${at}/css><link rel=stylesheet href=look.css>
-      <meta http-equiv=refresh content="0;url=${at}/refresh"><style>body{background:url(${at}/background)}</style>
-      <h1>Still</h1><img src=${at}/img><img alt=dot src=./dot.png><iframe src=${at}/frame></iframe>
-      <iframe srcdoc="&lt;link rel=preconnect href=${at}>"></iframe>
-      <a href=${at}/link>Away</a><form action=${at}/form><button>Submit</button></form>
-      <script>document.querySelector("h1").textContent = "Ran"</script>`,
-    "app.html": `<h1>Still</h1><button onclick="location = '${at}/navigate'">Leave</button><script src=app.js></script>`,
-    "app.js": `const tries = [() => fetch("${at}/fetch"), () => import("${at}/module"), () => top.localStorage.length, () => localStorage.length,
-      () => { top.location = "${at}/top" }, () => { parent.location = "${at}/parent" }, () => open("${at}/popup").name];
-      Promise.allSettled(tries.map(async (attempt) => attempt())).then((all) => {
-        document.querySelector("h1").textContent = "Refused " + all.filter(({ status }) => status === "rejected").length;
-      });`,
-    "look.css": "h1 { color: rgb(1, 2, 3) }",
-    "dot.png": PNG,
-    "pic.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40" onload="fetch('${at}/onload')"><image href="${at}/svg" width="9" height="9"/></svg>`,
-  });
-  const inner = app.dialog.frameLocator("iframe").frameLocator("iframe");
-  await expect(app.messages.getByRole("img", { name: "pic.svg" })).toHaveAttribute("src", /^data:/);
-  await preview("pic.svg");
-  await expect(inner.locator("img")).toHaveJSProperty("naturalWidth", 40);
-  await preview("page.html");
-  await expect(inner.locator("h1")).toHaveCSS("color", "rgb(1, 2, 3)");
-  await expect(inner.getByAltText("dot")).toHaveJSProperty("naturalWidth", 1);
-  await inner.getByText("Away").click();
-  await inner.getByText("Submit").click();
-  await expect(inner.locator("h1")).toHaveText("Still");
-  await preview("app.html");
-  await expect(inner.locator("h1")).toHaveText("Still");
-  expect(connections).toBe(0);
-
-  await app.button("Run scripts").click();
-  await expect(inner.locator("h1")).toHaveText("Refused 7");
-  await inner.getByText("Leave").click();
-  await expect(inner.getByText("Leave")).toHaveCount(0);
-  // The canary does hear what is let through.
-  await page.evaluate(`fetch("${at}/control", { mode: "no-cors" }).then(() => {})`);
-  expect(reached).toEqual(["/control"]);
-  canary.close().closeAllConnections();
 });

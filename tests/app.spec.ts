@@ -95,27 +95,6 @@ test("sorts what is dropped into skills and attachments", async ({ app, page }) 
   await expect(app.panel).not.toContainText("The good skill.");
 });
 
-test("Markdown loads nothing and runs nothing", async ({ app, page }) => {
-  let hits = 0;
-  const canary = await listen((_request, response) => response.end(String(++hits)));
-  await app.start([
-    `**注意：**这是 <img src="${canary.url}raw"> ![chart](${canary.url}image) [js](javascript:alert(1)) ` +
-      `[near](//127.0.0.1/x) [up](../index.html) notes.md [web](${canary.url}page)`,
-  ]);
-  await app.ask("Hello");
-  await expect(app.button("Copy the answer")).toBeVisible();
-  await expect(app.messages.getByRole("strong")).toHaveText("注意：");
-  await expect(app.messages).toContainText("<img src=");
-  await expect(page.locator("img")).toHaveCount(0);
-  for (const link of await app.messages.getByRole("link").all()) {
-    expect(await link.getAttribute("href")).toContain(canary.url);
-    await expect(link).toHaveAttribute("rel", /noopener noreferrer/);
-  }
-  await expect(app.messages.getByRole("link", { name: "web" })).toBeVisible();
-  expect(hits).toBe(0);
-  await canary.close();
-});
-
 test("no model, a bad key and Stop lose no message", async ({ app, page }) => {
   const server = await app.serve("openai", [{ text: "First half,", cut: "hang" }, " second half."]);
   await app.open();

@@ -83,7 +83,7 @@ test("every way that skills name their scripts works, with the skill's rights", 
   expect((await exec("python two/scripts/y.py | tr a-z A-Z")).stdout).toBe("SHARED\n");
 });
 
-test("secrets, $HOME and writes to a pack belong to one principal @firefox", async ({ library: page }) => {
+test("secrets, $HOME and writes to a pack belong to one principal", async ({ library: page }) => {
   const secrets = { alpha: { TOKEN: "hunter2" } };
   const { exec, python } = await startAgent(page, { skills: [counter("alpha"), counter("beta")], secrets });
   const run = async (skill: string, rest = "") =>

@@ -1,10 +1,12 @@
 /** A conversation as one zip that people can read: `conversation.json`, and its files under `workspace/`. */
+
 import * as z from "zod/mini";
 import { SkilltabError } from "../core/errors.ts";
 import type { AgentEvent } from "../core/events.ts";
 import type { Limits } from "../core/limits.ts";
 import { readOwnZip } from "../files/archives/read-own-zip.ts";
 import { writeZip } from "../files/archives/write-zip.ts";
+import { numbered } from "../files/paths.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { FORMAT_VERSION } from "../storage/store.ts";
 
@@ -56,14 +58,20 @@ export function maskedJson(value: unknown, mask: (text: string) => string): Blob
   return new Blob([text], { type: "application/json" });
 }
 
-/** Secrets are masked in the events and in every file that holds one. */
+/** Secrets are masked in the events and in every file whose name or content holds one. */
 export async function writeConversation(
   { title, events, files }: ConversationFile,
   sandbox: Pick<Sandbox, "mask" | "maskFile">,
 ): Promise<Blob> {
   const mask = (text: string) => sandbox.mask(text);
   const entries: [string, Blob][] = [[MANIFEST, maskedJson({ format: FORMAT_VERSION, title, events }, mask)]];
-  for (const [path, data] of files) entries.push([FOLDER + path, await sandbox.maskFile(data)]);
+  const taken = new Set(files.map(([path]) => path));
+  for (const [path, data] of files) {
+    let name = mask(path);
+    for (let number = 2; name !== path && taken.has(name); number++) name = numbered(mask(path), number);
+    taken.add(name);
+    entries.push([FOLDER + name, await sandbox.maskFile(data)]);
+  }
   return writeZip(entries);
 }
 

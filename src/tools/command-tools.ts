@@ -24,7 +24,8 @@ export async function runCommand(
     note("Files deleted", removed),
     note("Read the skill's own files, not the user's", readFromSkill),
   ];
-  const output = lines.filter(Boolean).join("\n");
+  // A file's name can hold a secret too.
+  const output = bench.mask(lines.filter(Boolean).join("\n"));
   return { output, isError: exitCode !== 0, command, ...effectsOf(result) };
 }
 

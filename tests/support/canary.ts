@@ -6,6 +6,8 @@ export interface Canary {
   origin: string;
   /** Everything that arrived, WebSocket handshakes too. */
   requests: IncomingMessage[];
+  /** Also those that carried no request, such as a preconnect. */
+  readonly connections: number;
   paths(): string[];
   close(): void;
 }
@@ -20,6 +22,8 @@ export async function serveCanary(handler?: RequestListener): Promise<Canary> {
       .writeHead(200, { "access-control-allow-origin": "*", "content-type": "text/javascript" })
       .end("1");
   });
+  let connections = 0;
+  server.on("connection", () => connections++);
   server.on("upgrade", (request, socket) => {
     requests.push(request);
     socket.destroy();
@@ -28,6 +32,9 @@ export async function serveCanary(handler?: RequestListener): Promise<Canary> {
   return {
     origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
+    get connections() {
+      return connections;
+    },
     paths: () => [...new Set(requests.map(({ url }) => url ?? ""))].sort(),
     close() {
       server.close();

@@ -16,10 +16,22 @@ const POLICY = [
 
 const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll('"', "&quot;");
 
+/** The start of a link or an SVG animation, unless its whole tag plainly stays on the page. */
+const LEADS_AWAY =
+  /<(?:a|area|set|animate)(?=[\s/>])(?!(?: (?!href="[^#]|attributeName="[^"]*(?:href|&))[\w-]+="[^"<>]*")*>)/gi;
+
+/**
+ * No policy stops a bare connection, whose host name can carry data. A browser opens one for <link rel=preconnect>,
+ * also in a nested frame, and for a clicked link that it then blocks. This works on the text, since a page can parse
+ * differently the second time: a tag's name cannot be spelt another way, and of two like attributes the first counts.
+ */
+function disconnected(html: string): string {
+  return html.replace(/<(?=link|i?frame)/gi, "&lt;").replace(LEADS_AWAY, "$& href=#_ attributeName=_ ");
+}
+
 /** The outer frame's page: nothing but the policy, and a frame with `html`. */
 export function seal(html: string, title: string, scripts: boolean): string {
-  // No policy covers <link rel=preconnect>, also in a nested frame. A tag's name cannot be spelt another way.
-  const inner = scripts ? html : html.replace(/<(?=link|i?frame)/gi, "&lt;");
+  const inner = scripts ? html : disconnected(html);
   return `<!doctype html><meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <meta http-equiv="x-dns-prefetch-control" content="off">
 <style>html,body,iframe{display:block;width:100%;height:100%;margin:0;border:0;background:#fff}</style>

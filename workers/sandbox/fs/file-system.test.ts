@@ -87,9 +87,9 @@ test("commands in a row leave the stored workspace as a real disk would be", asy
       for (const step of steps)
         expect(succeeds(() => applyOurs(fs, step))).toBe(succeeds(() => applyNative(root, step)));
       const { conversation } = sortChanges(
-        fs.changes(),
+        { changes: fs.changes(), readFromSkill: [] },
         { conversation: workspace.tree.entries, principal: new Map() },
-        1024,
+        DEFAULT_LIMITS,
       );
       await FileTree.commit([await workspace.tree.stage(conversation)]);
     }

@@ -152,7 +152,8 @@ export class PersistentStore implements Store {
       for (const query of gone) records.delete(query);
       for (const record of put) records.put(record satisfies StoredRecord);
       for (const [id, blob] of blobs) blobTable.put(blob, id);
-      records.transaction.commit();
+      // This saves a round trip, but Chromium may then complete before a large read has arrived.
+      if (before.length === 0) records.transaction.commit();
     });
     return new Set(before.flatMap(({ result }) => result?.flatMap((record) => record.blobs ?? []) ?? []));
   }

@@ -3,8 +3,8 @@ import {
   Uint8ArrayReader,
   Uint8ArrayWriter,
   ZipReader,
-  ZipWriter,
 } from "@zip.js/zip.js/lib/zip-core-custom.js";
+import { type Zippable, zipSync } from "fflate";
 import { nameOf } from "../../../../src/files/paths.ts";
 import type { Write } from "../../process.ts";
 import { decode, encode, splitLines } from "../bytes.ts";
@@ -14,6 +14,10 @@ import { extract, matcher, sink, walk } from "./members.ts";
 
 const NOTHING_MATCHED = 11;
 const NOTHING_TO_DO = 12;
+const UNIX = 3;
+/** What the format holds without its extensions. */
+const MOST_MEMBERS = 65_535;
+const [EARLIEST, LATEST] = [Date.UTC(1980, 0, 2), Date.UTC(2099, 0, 1)];
 
 function entriesOf(call: Call, typed: string): Promise<Entry[]> {
   const reader = new Uint8ArrayReader(call.input(typed).take());
@@ -86,19 +90,19 @@ export const zip: Program = async (call) => {
     call.warn(`Nothing to do! (${archive})`);
     return NOTHING_TO_DO;
   }
-  const writer = new ZipWriter(new Uint8ArrayWriter(), {
-    useWebWorkers: false,
-    dataDescriptor: false,
-    extendedTimestamp: !has("X"),
-  });
-  for (const [name, { bytes, ...details }] of members) {
-    const directory = name.endsWith("/");
+  if (members.size > MOST_MEMBERS) throw new Error(`an archive can hold ${MOST_MEMBERS} files here`);
+  if (members.has("__proto__")) throw new Error("no member can be named __proto__ here");
+  // With fflate, since zip.js sets up several streams for each member, which takes longer than packing a small one.
+  const packed: Zippable = {};
+  for (const [name, { bytes, unixMode, lastModDate }] of members) {
+    const isDir = name.endsWith("/");
     // An EPUB or OpenDocument file must keep its first member as it is.
-    const stored = has("0") || name === "mimetype";
-    const reader = directory ? undefined : new Uint8ArrayReader(bytes);
-    await writer.add(name, reader, { ...details, directory, ...(stored && { level: 0 }) });
+    const level = has("0") || name === "mimetype" || bytes.length === 0 ? 0 : 6;
+    const attrs = ((unixMode ?? (isDir ? 0o40755 : 0o100644)) << 16) >>> 0;
+    const mtime = Math.min(Math.max(lastModDate.getTime(), EARLIEST), LATEST);
+    packed[name] = [bytes, { level, os: UNIX, attrs, mtime }];
   }
-  call.output(archive)(await writer.close());
+  call.output(archive)(zipSync(packed));
   return 0;
 };
 

@@ -108,7 +108,7 @@ test("a download shows its size, is cancelled, resumes, works offline and is del
   const listed = async () => (await library.evaluate(() => skilltab.ggufModels())).slice(1);
 
   await cancelPartWay();
-  expect(await listed()).toMatchObject([{ label: "tiny.gguf", cached: false, downloadBytes: 40 * MB }]);
+  expect(await listed()).toMatchObject([{ label: "tiny", cached: false, downloadBytes: 40 * MB }]);
   const resumed = await check(library, url);
   expect(resumed).toMatchObject(WORKED);
   expect(resumed.loaded[0]).toBeGreaterThanOrEqual(16 * MB);

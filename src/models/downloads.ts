@@ -58,7 +58,8 @@ export async function knownGgufModels(): Promise<LocalModel[]> {
     .map(async (url): Promise<OwnModel> => {
       const { totalBytes = 0, storedBytes = 0 } = (await storedState(url)) ?? {};
       const downloadBytes = Math.max(totalBytes, storedBytes);
-      return { id: url, label: nameOf(url), downloadBytes, config: { provider: "gguf", source: url } };
+      const label = nameOf(url).replace(/\.gguf$/i, "");
+      return { id: url, label, downloadBytes, config: { provider: "gguf", source: url } };
     });
   return describe([SUGGESTED_GGUF, ...(await Promise.all(others))]);
 }

@@ -1,4 +1,5 @@
 import { useSignal } from "@preact/signals";
+import { useEffect, useState } from "preact/hooks";
 import type { LocalModel } from "../../index.ts";
 import { useUi } from "../context.ts";
 import { DeleteButton } from "../parts/confirm.tsx";
@@ -75,9 +76,14 @@ function Actions({ model, onUse }: { model: LocalModel; onUse(): void }) {
   const { t, models } = ui;
   const s = useStrings();
   const action = useAction();
+  // On a processor a check takes a minute or more, and a message would wait for it.
+  const [shown] = useState(() => new AbortController());
+  useEffect(() => () => shown.abort(), [shown]);
   const check = async () => {
     if (!(await models.useLocal(model))) return;
-    const { firstTokenSeconds, tokensPerSecond, toolCall } = await ui.agent.checkModel();
+    const { firstTokenSeconds, tokensPerSecond, toolCall } = await ui.agent.checkModel({
+      signal: shown.signal,
+    });
     return `${s.checked(firstTokenSeconds.toFixed(1), tokensPerSecond?.toFixed(1))} ${toolCall.ok ? s.toolOk : s.toolWrong}`;
   };
   const repair = async () => {

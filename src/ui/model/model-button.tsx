@@ -35,7 +35,8 @@ export function LoadProgress() {
   return (
     <Progress
       label={t.phases[phase](model.label)}
-      fraction={progress?.fraction}
+      // A GGUF model reports nothing between the start and the end of loading.
+      fraction={progress?.fraction || undefined}
       detail={details.filter(Boolean).join(" · ") || undefined}
       onCancel={cancel}
     />

@@ -127,7 +127,10 @@ export class Models {
         (model) => [model],
         () => [],
       );
-    this.local.value = { reason, models: [...models, ...this.#added.filter(({ id }) => !isListed(id))] };
+    // The agent loads a model anew when it is given another config object.
+    const known = new Map(this.isFixed ? [] : this.local.value?.models.map(({ id, config }) => [id, config]));
+    const listed = models.map((model) => ({ ...model, config: known.get(model.id) ?? model.config }));
+    this.local.value = { reason, models: [...listed, ...this.#added.filter(({ id }) => !isListed(id))] };
     const { saved, suggested } = this;
     if (this.active.value || this.loading.value || (saved && "preset" in saved) || !suggested?.cached) return;
     this.#activate({ local: suggested.id });

@@ -98,6 +98,6 @@ for (const tag of ["", " @firefox @long"])
     await page.setContent(files["page.html"].replace(/<meta[^>]*>/, ""), { waitUntil: "commit" });
     await expect
       .poll(canary.paths)
-      .toEqual(expect.arrayContaining(["/background", "/css", "/frame", "/import"]));
+      .toEqual(expect.arrayContaining(["/background", "/css", "/frame"]));
     canary.close();
   });

@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../core/skill.ts";
-import { joinPath } from "../files/archives/tree.ts";
+import { joinPath } from "../files/paths.ts";
 import type { Catalogue, Member } from "./catalogue.ts";
 import { suffixer } from "./names.ts";
 import { type Pack, type PackSkill, someOf, warning } from "./pack.ts";

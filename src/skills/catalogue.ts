@@ -1,6 +1,6 @@
 import type { Entry } from "../core/files.ts";
 import type { MountedSkill, Mounts, Skill } from "../core/skill.ts";
-import { joinPath } from "../files/archives/tree.ts";
+import { joinPath } from "../files/paths.ts";
 import { suffixer } from "./names.ts";
 import type { Pack, PackFiles, PackSkill } from "./pack.ts";
 

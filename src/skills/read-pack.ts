@@ -3,9 +3,9 @@ import type { Limits } from "../core/limits.ts";
 import type { Diagnostic } from "../core/skill.ts";
 import type { Items } from "../files/archives/listing.ts";
 import { Refusal, toDiagnostic } from "../files/archives/refusal.ts";
-import { folderOf, joinPath, realPath, type Tree, toTree } from "../files/archives/tree.ts";
+import { folderOf, realPath, type Tree, toTree } from "../files/archives/tree.ts";
 import { bundleFiles, sha256 } from "../files/contents.ts";
-import { nameOf } from "../files/paths.ts";
+import { joinPath, nameOf } from "../files/paths.ts";
 import {
   type PackFiles,
   type PackReading,

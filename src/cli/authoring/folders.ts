@@ -3,8 +3,8 @@ import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { type Folder, MOST_READ_BYTES, type SkillFolder } from "../../authoring/lint/subject.ts";
 import { isClutter } from "../../files/archives/listing.ts";
-import { folderOf, joinPath } from "../../files/archives/tree.ts";
-import { nameOf } from "../../files/paths.ts";
+import { folderOf } from "../../files/archives/tree.ts";
+import { joinPath, nameOf } from "../../files/paths.ts";
 import { INSTALLED, listArchive, locate } from "../site/skills.ts";
 
 /** `place` is where a reader finds it. */

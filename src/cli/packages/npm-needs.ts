@@ -1,7 +1,8 @@
 /** Finds the npm packages that skills declare, import or tell the model to use. */
 import { importsOf, installsOf, isStandard } from "../../authoring/imports.ts";
 import { messageOf } from "../../core/errors.ts";
-import { folderOf, joinPath } from "../../files/archives/tree.ts";
+import { folderOf } from "../../files/archives/tree.ts";
+import { joinPath } from "../../files/paths.ts";
 import { leftOut, type Need, type Packing, sourceFiles, textOf } from "./packing.ts";
 
 /** The sandbox runs TypeScript itself, and never checks types. */

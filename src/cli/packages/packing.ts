@@ -1,6 +1,6 @@
 import { NOT_RUN } from "../../authoring/imports.ts";
 import type { Diagnostic } from "../../core/skill.ts";
-import { joinPath } from "../../files/archives/tree.ts";
+import { joinPath } from "../../files/paths.ts";
 import { normalText } from "../../skills/pack.ts";
 import type { Work } from "../download.ts";
 import type { Draft } from "../site/folder.ts";

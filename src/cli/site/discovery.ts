@@ -1,7 +1,7 @@
 /** `/.well-known/agent-skills/`, version 0.2.0 of https://github.com/cloudflare/agent-skills-discovery-rfc */
 import { gzipSync } from "node:zlib";
 import type { Diagnostic } from "../../core/skill.ts";
-import { joinPath } from "../../files/archives/tree.ts";
+import { joinPath } from "../../files/paths.ts";
 import { warning } from "../../skills/pack.ts";
 import type { Draft } from "./folder.ts";
 import { hashOf } from "./seal.ts";

@@ -1,15 +1,11 @@
 import type { Limits } from "../../core/limits.ts";
-import { MAX_LINK_HOPS } from "../paths.ts";
+import { joinPath, MAX_LINK_HOPS } from "../paths.ts";
 import { type Items, isAbsolute, portablePath } from "./listing.ts";
 import { Refusal } from "./refusal.ts";
 
 /** The folder of a relative path; the root is the empty string. */
 export function folderOf(path: string): string {
   return path.slice(0, Math.max(path.lastIndexOf("/"), 0));
-}
-
-export function joinPath(folder: string, path: string): string {
-  return folder && path ? `${folder}/${path}` : folder || path;
 }
 
 /**

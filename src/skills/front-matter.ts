@@ -6,7 +6,7 @@ import { dataOf, isTooDeep, MAX_DEPTH } from "../core/yaml.ts";
 import { Refusal } from "../files/archives/refusal.ts";
 
 const CODE_TAG = /(:|^!)(js|python|ruby)\//;
-const STANDARD_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|binary|timestamp)$/;
+const STANDARD_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|binary|timestamp|map|seq|set)$/;
 
 export interface Fields {
   data: Record<string, unknown>;
@@ -51,9 +51,11 @@ function isMapping(document: Document): boolean {
   visit(document, { Value: (_, node) => void anchors.add(node.anchor) });
   // And a leading ! is a tag, which takes the first word with it.
   const isTagged = (node: unknown) =>
-    isScalar(node) && node.tag && !STANDARD_TAG.test(node.tag) && !CODE_TAG.test(node.tag);
-  return document.contents.items.every(({ value }) =>
-    isAlias(value) ? anchors.has(value.source) : !isTagged(value),
+    isNode(node) && node.tag && !STANDARD_TAG.test(node.tag) && !CODE_TAG.test(node.tag);
+  // And "[Beta]: Does it" is a list, then a second pair with no key.
+  const isMissing = (key: unknown) => !key || (isScalar(key) && key.value === null && !key.source);
+  return document.contents.items.every(
+    ({ key, value }) => !isMissing(key) && (isAlias(value) ? anchors.has(value.source) : !isTagged(value)),
   );
 }
 

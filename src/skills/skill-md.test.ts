@@ -59,7 +59,9 @@ test.each([
   ["Description: 1.10", "1.10"],
   ["description: !important notes", "!important notes"],
   ["description: !!Urgent notes", "!!Urgent notes"],
+  ["description: [Beta]: Does it", "[Beta]: Does it"],
   ["description: !!str 12", "12"],
+  ["description: !Note [draft]", "!Note [draft]"],
   ["description: ! not this", "! not this"],
   ["description: Fixes #12", "Fixes #12"],
 ])("reads %j", (lines, description) => {

@@ -100,13 +100,13 @@ const SUBJECTS: Record<string, Subject> = {
     label: (size) => `${size.toLocaleString("en")} files`,
     operations: [
       [
-        "write half, one by one",
-        `for (let n = 0; n < size / 2; n++) await agent.files.write("a/" + (n % 50) + "/" + n, words(200, n))`,
+        "write a fifth, one by one",
+        `for (let n = 0; n < size / 5; n++) await agent.files.write("a/" + (n % 50) + "/" + n, words(200, n))`,
       ],
       [
-        "write half, in one command",
+        "write the rest in one command",
         `
-        const code = "import os\\nos.mkdir('b')\\nfor n in range(" + size / 2 + "): open(f'b/{n}', 'w').write(f'{n} ' * 200)";
+        const code = "import os\\nos.mkdir('b')\\nfor n in range(" + size * 0.8 + "): open(f'b/{n}', 'w').write(f'{n} ' * 200)";
         window.change = (await agent.exec("python -", { stdin: code })).changeId; check(change)`,
       ],
       [REOPEN, "", 3],

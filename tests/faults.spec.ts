@@ -14,7 +14,7 @@ import { ACTIONS, type Action, SIZES } from "./support/faults/work.ts";
 import { test as base, expect } from "./support/fixtures.ts";
 
 const RUNS = 200;
-const IN_CI = [0, 1, 3, 5, 7];
+const IN_CI = [0, 3, 7, 18];
 const ACTIONS_IN_A_RUN = 3;
 const QUOTA_BYTES = 16 * 1024 * 1024;
 const SHORTEN_WAITS = "void (tripwire.longestWaitMs = 10_000)";

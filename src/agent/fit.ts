@@ -1,4 +1,5 @@
 import { SkilltabError } from "../core/errors.ts";
+import type { TextEvent, ToolCallEvent } from "../core/events.ts";
 import { cutMiddle, estimateTokens } from "../routing/tokens.ts";
 import { isInstructions, type Material, type Unit } from "./history.ts";
 
@@ -16,15 +17,24 @@ const LEFT_OUT: Unit = {
 
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
+type Piece = TextEvent | ToolCallEvent | Material;
+
+/** Every step fits the whole history, and most of its pieces are the log's own events, which never change. */
+const counted = new WeakMap<Piece, number>();
+
+function textOf(piece: Piece): string {
+  if ("output" in piece) return piece.output;
+  return piece.type === "tool-call" ? piece.name + JSON.stringify(piece.input) : piece.text;
+}
+
 function tokensOf(unit: Unit): number {
-  const own =
-    unit.role === "user"
-      ? [unit.text]
-      : unit.parts.map((part) =>
-          part.type === "tool-call" ? part.name + JSON.stringify(part.input) : part.text,
-        );
-  const texts = [...own, ...unit.materials.map(({ output }) => output)];
-  return sum(texts.map((text) => estimateTokens(text) + WRAPPER_TOKENS));
+  let total = unit.role === "user" ? estimateTokens(unit.text) + WRAPPER_TOKENS : 0;
+  for (const piece of unit.role === "user" ? unit.materials : [...unit.parts, ...unit.materials]) {
+    const tokens = counted.get(piece) ?? estimateTokens(textOf(piece));
+    counted.set(piece, tokens);
+    total += tokens + WRAPPER_TOKENS;
+  }
+  return total;
 }
 
 function rewrite(unit: Unit, outputOf: (material: Material) => string): Unit {

@@ -2,8 +2,6 @@ import type { FileData, StoredFile } from "../core/files.ts";
 
 /** Browsers pay per blob, so files below this size share one. */
 const OWN_BLOB_BYTES = 256 * 1024;
-/** Starting thousands of reads is one long task for the page. */
-const FILES_AT_ONCE = 250;
 
 export function toHex(bytes: Uint8Array): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -31,15 +29,12 @@ export interface Bundle {
 
 /** Hashes files and lays them into blobs that are named by content. Equal files are laid once. */
 export async function bundleFiles(input: Iterable<readonly [string, FileData]>): Promise<Bundle> {
-  const given = [...input];
-  const hashed: { path: string; bytes: Uint8Array<ArrayBuffer>; hash: string }[] = [];
-  while (hashed.length < given.length) {
-    const batch = given.slice(hashed.length, hashed.length + FILES_AT_ONCE).map(async ([path, data]) => {
+  const hashed = await Promise.all(
+    Array.from(input, async ([path, data]) => {
       const bytes = await toBytes(data);
       return { path, bytes, hash: await sha256(bytes) };
-    });
-    hashed.push(...(await Promise.all(batch)));
-  }
+    }),
+  );
   const blobs = new Map<string, Blob>();
   const offsets = new Map<string, number>();
   const shared: Uint8Array<ArrayBuffer>[] = [];

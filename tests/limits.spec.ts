@@ -107,12 +107,13 @@ test("the page and other conversations work during a loop, and a signal stops it
 test("a worker that closes itself ends at the time limit, and a lost frame is replaced", async ({
   library: page,
 }) => {
-  const { python } = await startAgent(page);
+  const { python, asked } = await startAgent(page);
   expect(
     (await python(viaJavaScript("close(); await new Promise(() => {})"), { timeoutMs: 500 })).exitCode,
   ).toBe(124);
-  const hanging = python("import time; time.sleep(600)");
-  await page.waitForTimeout(500);
+  // The refused request shows that it runs. Before that, it would simply get a new frame.
+  const hanging = python(`import os, time; os.system("curl -s ${page.url()}"); time.sleep(600)`);
+  await expect.poll(asked).toHaveLength(1);
   await page.evaluate(() => document.querySelector("iframe").remove());
   expect(await hanging).toMatchObject({ exitCode: 137, stderr: expect.stringContaining("crashed") });
   expect((await python("print(2)")).stdout).toBe("2\n");

@@ -126,7 +126,10 @@ const SUBJECTS: Record<string, Subject> = {
       ["send all", "for (let n = 0; n < size / 2; n++) await say(words(20, n))"],
       [REOPEN, "", 3],
       SEND,
-      ["read the log", "check((await agent.conversations.current.events()).length > size)", 5],
+      [
+        "read the log 20 times",
+        "for (let n = 0; n < 20; n++) check((await agent.conversations.current.events()).length > size)",
+      ],
       ["search", `check((await agent.conversations.search(words(20, 7))).length === 1)`, 3],
       ["rewind", "await agent.conversations.current.rewind(size / 2 - n)", 3],
       ...SAVE_AND_REMOVE,

@@ -22,26 +22,44 @@ export interface Volume {
 /** Sorts a folder's children next to one another. */
 const keyOf = (dir: string, name: string): string => `${dir}\0${name}`;
 
-export function buildVolume(entries: ReadonlyMap<string, Entry>, blobs: ReadonlyMap<string, Blob>): Volume {
+/** Files that were saved together share a Blob, and skill code can read a whole volume: so deleted ones are cut out. */
+function bytesOf(entries: Iterable<Entry>, blobs: ReadonlyMap<string, Blob>) {
+  const byBlob = new Map(Array.from(blobs.keys(), (id): [string, (Entry & { kind: "file" })[]] => [id, []]));
+  for (const entry of entries) if (entry.kind === "file") byBlob.get(entry.blob)?.push(entry);
   const parts: BlobPart[] = [];
-  const starts = new Map<string, number>();
+  const places = new Map<Entry, number>();
   let size = 0;
-  for (const [id, blob] of blobs) {
-    starts.set(id, size);
-    parts.push(blob);
-    size += blob.size;
+  for (const [id, files] of byBlob) {
+    const blob = blobs.get(id) as Blob;
+    let [start, end] = [0, 0];
+    const addRun = () => {
+      if (end > start) parts.push(end - start === blob.size ? blob : blob.slice(start, end));
+      size += end - start;
+    };
+    for (const file of files.sort((a, b) => a.offset - b.offset)) {
+      if (file.offset > end) {
+        addRun();
+        start = file.offset;
+      }
+      end = Math.max(end, file.offset + file.size);
+      places.set(file, size + file.offset - start);
+    }
+    addRun();
   }
+  return { parts, places, size };
+}
+
+export function buildVolume(entries: ReadonlyMap<string, Entry>, blobs: ReadonlyMap<string, Blob>): Volume {
+  let { parts, places, size } = bytesOf(entries.values(), blobs);
   const index = new Map<string, VolumeEntry>();
   const folders = new Set(["/"]);
   for (const [path, entry] of entries) {
     const key = keyOf(parentOf(path), nameOf(path));
     if (entry.kind === "file") {
-      const start = starts.get(entry.blob);
-      const at = start === undefined ? undefined : start + entry.offset;
       index.set(key, {
         kind: "file",
         size: entry.size,
-        at,
+        at: places.get(entry),
         mtime: entry.mtime,
         executable: entry.executable,
       });

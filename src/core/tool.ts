@@ -124,3 +124,7 @@ export interface CallableTools {
   /** Rejects with `no-such-tool`, `bad-arguments`, `tool-denied`, an `mcp-…` code, or what a host's tool throws. */
   call(name: string, input: unknown, options: CallOptions): Promise<ToolOutcome>;
 }
+
+/** A tool's result as the model reads it. */
+export const textOf = (value: unknown): string =>
+  typeof value === "string" ? value : (JSON.stringify(value) ?? "");

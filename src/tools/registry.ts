@@ -1,7 +1,14 @@
 import type { JSONSchema7 } from "@ai-sdk/provider";
 import { abortable } from "../core/abort.ts";
 import { SkilltabError } from "../core/errors.ts";
-import type { CallableSpec, CallableTools, CallOptions, HostTool, ToolOutcome } from "../core/tool.ts";
+import {
+  type CallableSpec,
+  type CallableTools,
+  type CallOptions,
+  type HostTool,
+  type ToolOutcome,
+  textOf,
+} from "../core/tool.ts";
 import type { Grants } from "../sandbox/grants.ts";
 
 const MOST_NAMES = 20;
@@ -26,8 +33,7 @@ function callableOf(tool: HostTool): Callable {
     inputSchema: inputSchema as JSONSchema7,
     async execute(input, { signal }) {
       const value = await tool.execute(input, { signal });
-      const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
-      return { text, value, isError: false, files: [] };
+      return { text: textOf(value), value, isError: false, files: [] };
     },
   };
 }

@@ -5,7 +5,7 @@ import { type ExecOptions, type ExecResult, quoteCommand } from "../core/exec.ts
 import type { Script, ScriptParameter } from "../core/script.ts";
 import { isRecord } from "../core/signature.ts";
 import type { Skill, TypedScript } from "../core/skill.ts";
-import type { Tool } from "../core/tool.ts";
+import { type Tool, textOf } from "../core/tool.ts";
 import { problemsOf } from "../core/validate.ts";
 import { TYPED_RUNNER } from "../sandbox/layout.ts";
 import { quoteValue } from "../sandbox/quote-value.ts";
@@ -99,9 +99,6 @@ export async function callTyped(
   const value = JSON.parse(result.stdout, (_, part) => (typeof part === "string" ? shell.mask(part) : part));
   return conform(value, outputSchema, "result", name);
 }
-
-export const textOf = (value: unknown): string =>
-  typeof value === "string" ? value : (JSON.stringify(value) ?? "");
 
 export function typedTool(shell: Shell, typed: Typed): Tool {
   const { name, description, inputSchema } = typed;

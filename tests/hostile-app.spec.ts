@@ -96,8 +96,6 @@ for (const tag of ["", " @firefox @long"])
     // The same page, unsealed, is heard.
     await page.goto(`${app.url}blank.html`);
     await page.setContent(files["page.html"].replace(/<meta[^>]*>/, ""), { waitUntil: "commit" });
-    await expect
-      .poll(canary.paths)
-      .toEqual(expect.arrayContaining(["/background", "/css", "/frame"]));
+    await expect.poll(canary.paths).toEqual(expect.arrayContaining(["/background", "/css", "/frame"]));
     canary.close();
   });

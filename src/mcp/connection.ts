@@ -83,7 +83,7 @@ export class Connection {
       },
     });
     this.#client = new Client(
-      { name: "skilltab", version: "0.1.0" },
+      { name: "skilltab", version: "0.2.0" },
       {
         versionNegotiation: { mode },
         listMaxPages: MOST_PAGES,

@@ -110,7 +110,7 @@ const SUBJECTS: Record<string, Subject> = {
         window.change = (await agent.exec("python -", { stdin: code })).changeId; check(change)`,
       ],
       [REOPEN, "", 3],
-      ["list", "check((await agent.files.list()).length === size)", 5],
+      ["list 100 times", "for (let n = 0; n < 100; n++) check((await agent.files.list()).length === size)"],
       ["first command", COMMAND],
       ["exec", COMMAND, 5],
       ["write one, then exec", `await agent.files.write("one", "" + n); ${COMMAND}`, 5],

@@ -26,7 +26,14 @@ const CLI = resolve(process.env.SKILLTAB_DIST ?? "dist", "cli/skilltab.mjs");
 const SKILL_COUNTS = [10, 1000];
 const ROUNDS = 3;
 
-const CASES = JOBS.flatMap((job) => job.sizes.map((size) => ({ job, size, folder: `${job.skill}-${size}` })));
+const CASES = JOBS.flatMap((job) =>
+  job.sizes.map((size) => {
+    // A name of its own, since an attachment whose name is taken gets another.
+    const file = `${size}-${job.file}`;
+    const words = job.words.map((word) => (word === job.file ? file : word));
+    return { job: { ...job, file, words }, size, folder: `${job.skill}-${size}` };
+  }),
+);
 
 async function writeInputs(dir: string): Promise<void> {
   const write = async (path: string, data: string | Uint8Array) => {
@@ -115,16 +122,17 @@ async function measure({ site, report }: Bench, dir: string, inputs: string, ser
     });
   }
   if (!isWanted("CLI")) return;
+  const mirrors = ["--index-url", "--registry", "--pyodide-url"].flatMap((flag) => [flag, inputs]);
   const cli = (args: string[], cwd = dir) => timeProgram(process.execPath, [CLI, ...args], cwd);
   await each("CLI", ({ skill, file, words }, folder) =>
     cli(
-      ["run", join(dir, "skills", skill), "--allow", "packages", "-f", file, "-o", "out", "--", ...words],
+      ["run", join(dir, "skills", skill), ...mirrors, "-f", file, "-o", "out", "--", ...words],
       join(dir, folder),
     ),
   );
   for (const count of SKILL_COUNTS) {
     installed("CLI: lint", count, cli(["lint", `${count}`]));
-    installed("CLI: pack", count, cli(["pack", `${count}`, "--out", `site-${count}`]));
+    installed("CLI: pack", count, cli(["pack", `${count}`, "--out", `site-${count}`, ...mirrors]));
     installed("CLI: index", count, cli(["index", `${count}`]));
   }
 }

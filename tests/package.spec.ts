@@ -186,7 +186,7 @@ for (const name of ["react", "headless"]) {
   test(`the ${name} example runs from the tarball in a build`, ({ page }) => inBuild(page, name));
 }
 
-test("an install from a git URL builds itself, and runs in dev and in a build", async ({ page }) => {
+test("an install from a git URL builds itself, and runs in dev and in a build @long", async ({ page }) => {
   const repository = join(scratch, "repository");
   const paths = (await run(".", "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard")).split(
     "\0",

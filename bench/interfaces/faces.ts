@@ -2,6 +2,7 @@
 import type { BrowserContext, Page } from "@playwright/test";
 import type { ModelServer } from "../../tests/support/model-server.ts";
 import type { Served } from "../../tests/support/site.ts";
+import { UNTIL } from "../app/page.ts";
 import { inPage, openBlank, startAgent } from "../harness.ts";
 
 type Open = (profile: BrowserContext, site: Served, model: ModelServer["config"]) => Promise<Page>;
@@ -9,12 +10,8 @@ type Open = (profile: BrowserContext, site: Served, model: ModelServer["config"]
 const json = JSON.stringify;
 
 /** As a person would: paste the file, type, press Enter and wait for the answer. */
-const byScreen = (host: string): string => `
-  const all = (selector) => [...(document.querySelector("${host}")?.shadowRoot?.querySelectorAll(selector) ?? [])];
-  const until = async (test) => {
-    for (const start = performance.now(); !test(); await new Promise((resolve) => setTimeout(resolve, 2)))
-      if (performance.now() - start > 300000) throw new Error("Still waiting for " + test);
-  };
+const BY_SCREEN = `${UNTIL}
+  const all = (selector) => [...($("textarea")?.getRootNode().querySelectorAll(selector) ?? [])];
   await until(() => all("textarea")[0]);
   const paste = (file) => {
     const clipboardData = new DataTransfer();
@@ -54,8 +51,8 @@ export const FACES: Record<string, Open> = {
       page,
       `await import("${site.url}widget.js");
       const settings = ${json({ model, storage: "bench", skills: `${site.url}skills/`, allowInstall: true })};
-      document.body.append(Object.assign(document.createElement("skill-tab"), settings));
-      ${byScreen("skill-tab")}`,
+      document.body.append((window.widget = Object.assign(document.createElement("skill-tab"), settings)));
+      ${BY_SCREEN}`,
     );
     return page;
   },
@@ -64,7 +61,7 @@ export const FACES: Record<string, Open> = {
     const choice = json({ preset: "custom", ...model, contextTokens: 128_000 });
     await page.addInitScript(`if (self === top) localStorage.setItem("skilltab:model", ${json(choice)})`);
     await page.goto(site.url, { waitUntil: "commit" });
-    await inPage(page, byScreen("#app"));
+    await inPage(page, BY_SCREEN);
     return page;
   },
 };

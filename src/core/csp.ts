@@ -1,5 +1,5 @@
 import { SkilltabError } from "./errors.ts";
-import { fetchOrGiveUp } from "./stall.ts";
+import { blobOrGiveUp } from "./stall.ts";
 
 /** A browser reports a violation just after the request fails. */
 const REPORT_MS = 100;
@@ -22,13 +22,13 @@ export function onBlocked(
   globalThis.document?.addEventListener("securitypolicyviolation", check, { signal });
 }
 
-/** `fetch`, but it names the directive if the page's policy is the cause of a failure. */
-export async function fetchNamingCsp(url: string): Promise<Response> {
+/** Downloads a file, and names the directive if the page's policy is the cause of a failure. */
+export async function fetchNamingCsp(url: string): Promise<Blob> {
   const over = new AbortController();
   let blocked: SkilltabError | undefined;
   onBlocked("connect-src", url, (error) => (blocked = error), over.signal);
   try {
-    return await fetchOrGiveUp(url);
+    return await blobOrGiveUp(url);
   } catch (error) {
     await new Promise((resolve) => setTimeout(resolve, REPORT_MS));
     throw blocked ?? error;

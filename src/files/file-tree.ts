@@ -1,7 +1,7 @@
 import { SkilltabError } from "../core/errors.ts";
 import type { Entry, FileData, StoredFile } from "../core/files.ts";
 import { formatBytes, type Limits } from "../core/limits.ts";
-import type { Store, StoredRecord } from "../storage/store.ts";
+import { INLINE_BYTES, type Store, type StoredRecord } from "../storage/store.ts";
 import { bundleFiles, byteLength, sliceFile } from "./contents.ts";
 
 /** What becomes of one path. `null` forgets it. */
@@ -122,8 +122,9 @@ export class FileTree {
     }
     const store = first.tree.#store;
     await store.write(batch);
-    // The store's own copies may lie on disk, which frees the memory of ours.
-    const saved = blobs.size > 0 ? await store.blobs(blobs.keys()).catch(() => blobs) : blobs;
+    // The store's own copies of large blobs may lie on disk, which frees the memory of ours.
+    const hasLarge = [...blobs.values()].some(({ size }) => size > INLINE_BYTES);
+    const saved = hasLarge ? await store.blobs(blobs.keys()).catch(() => blobs) : blobs;
     for (const { tree, entries } of stages) if (entries.size > 0) tree.#apply(entries, saved);
   }
 

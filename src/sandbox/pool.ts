@@ -64,9 +64,9 @@ export class WorkerPool {
     const opening = openFrame(mode);
     const [frame, worker, wasm, stdlib, snapshot] = await Promise.all([
       opening,
-      fetchAsset("worker", (response) => response.blob()),
-      fetchAsset("wasm", (response) => response.blob()),
-      fetchAsset("stdlib", (response) => response.blob()),
+      fetchAsset("worker"),
+      fetchAsset("wasm"),
+      fetchAsset("stdlib"),
       loadSnapshot(),
     ]).catch((error) => {
       void Promise.allSettled([opening.then((opened) => opened.remove())]);

@@ -4,14 +4,9 @@ import { messageOf, SkilltabError } from "../core/errors.ts";
 import { SNAPSHOT_CACHE } from "./layout.ts";
 
 /** Reads one of the sandbox's own files. */
-export async function fetchAsset<T>(
-  name: keyof typeof assetUrls,
-  read: (response: Response) => Promise<T>,
-): Promise<T> {
+export async function fetchAsset(name: keyof typeof assetUrls): Promise<Blob> {
   try {
-    const response = await fetchNamingCsp(assetUrls[name]);
-    if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    return await read(response);
+    return await fetchNamingCsp(assetUrls[name]);
   } catch (error) {
     const message =
       error instanceof SkilltabError

@@ -37,7 +37,7 @@ export class WorkerSupply {
   };
 
   readonly loadProgram = (name: ProgramName): Promise<Blob> => {
-    const load = () => fetchAsset(name, (response) => response.blob());
+    const load = () => fetchAsset(name);
     const program = this.#programs.get(name)?.catch(load) ?? load();
     this.#programs.set(name, program);
     return program;

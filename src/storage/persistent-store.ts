@@ -1,10 +1,7 @@
 import { get, getMany, keys, promisifyRequest, type UseStore } from "idb-keyval";
 import { messageOf, SkilltabError } from "../core/errors.ts";
-import { type Batch, FORMAT_VERSION, type Store, type StoredRecord } from "./store.ts";
+import { type Batch, FORMAT_VERSION, INLINE_BYTES, type Store, type StoredRecord } from "./store.ts";
 import { touchedBy, Watchers } from "./watchers.ts";
-
-/** A stored Blob is a file of its own, which takes several times as long to write as bytes in the database. */
-const INLINE_BYTES = 60 * 1024;
 
 const FREEING_SECONDS = 8;
 
@@ -108,7 +105,11 @@ export class PersistentStore implements Store {
     const touched = touchedBy(batch);
     this.#otherTabs?.postMessage(touched);
     if (batch.isForeign) this.#watchers.tell(touched);
-    if (released.size > 0) await this.#deleteIfUnused(released);
+    for (const id of batch.put?.flatMap((record) => record.blobs ?? []) ?? []) released.delete(id);
+    if (released.size === 0) return;
+    const freeing = this.#deleteIfUnused(released);
+    // Removing is how users make room. Other writes need not wait: the next transaction queues behind this one.
+    if (batch.removePrefix?.length) await freeing;
   }
 
   watch(prefix: string, listener: () => void): () => void {

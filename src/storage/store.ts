@@ -35,3 +35,6 @@ export interface Store {
   watch(prefix: string, listener: () => void): () => void;
   close(): Promise<void>;
 }
+
+/** A stored Blob is a file of its own, which takes several times as long to write as bytes in the database. */
+export const INLINE_BYTES = 60 * 1024;

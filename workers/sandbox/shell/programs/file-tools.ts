@@ -4,7 +4,7 @@ import { FsError, type Inode } from "../../fs/inode.ts";
 import { encode } from "../bytes.ts";
 import { onPath } from "../launch.ts";
 import { formatFields } from "./c-format.ts";
-import type { Program } from "./call.ts";
+import type { Call, Program } from "./call.ts";
 import { secondsOf } from "./date.ts";
 import { walk } from "./members.ts";
 import { unescaped } from "./sed-script.ts";
@@ -16,16 +16,25 @@ export function modeText(kind: Inode["kind"], mode: number): string {
   return { file: "-", dir: "d", link: "l" }[kind] + bits;
 }
 
+/** Where `cp` and `mv` put things. Unless `-t` names it, it is taken off the end of `operands`. */
+function takeTarget(
+  call: Call,
+  { has, get, operands }: Pick<ReturnType<Call["options"]>, "has" | "get" | "operands">,
+) {
+  const target = get("t") ?? operands.pop();
+  if (!target || operands.length === 0) throw new Error("missing file operand");
+  const intoFolder = !has("T") && call.files.find(call.path(target))?.kind === "dir";
+  if (!intoFolder && (operands.length > 1 || has("t")))
+    throw new Error(`target '${target}' is not a directory`);
+  return { target, intoFolder };
+}
+
 export const cp: Program = (call) => {
   const { files } = call;
   const { has, get, operands } = call.options(
     "r|R|recursive a|archive p|preserve f|force n|no-clobber u|update v|verbose L|dereference P T t|target-directory=",
   );
-  const target = get("t") ?? operands.pop();
-  if (!target || operands.length === 0) throw new Error("missing file operand");
-  const intoFolder = !has("T") && files.find(call.path(target))?.kind === "dir";
-  if (!intoFolder && (operands.length > 1 || has("t")))
-    throw new Error(`target '${target}' is not a directory`);
+  const { target, intoFolder } = takeTarget(call, { has, get, operands });
   const isRecursive = has("r") || has("a");
   return call.each(operands, async (typed) => {
     const from = call.path(typed);
@@ -64,11 +73,7 @@ export const mv: Program = (call) => {
   const { has, get, operands } = call.options(
     "f|force n|no-clobber u|update v|verbose T t|target-directory=",
   );
-  const target = get("t") ?? operands.pop();
-  if (!target || operands.length === 0) throw new Error("missing file operand");
-  const intoFolder = !has("T") && files.find(call.path(target))?.kind === "dir";
-  if (!intoFolder && (operands.length > 1 || has("t")))
-    throw new Error(`target '${target}' is not a directory`);
+  const { target, intoFolder } = takeTarget(call, { has, get, operands });
   return call.each(operands, async (typed) => {
     const source = files.find(call.path(typed), false);
     if (!source) throw new FsError("ENOENT", typed);
